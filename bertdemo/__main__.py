@@ -1,0 +1,3 @@
+from bertdemo.cli import main
+
+main()

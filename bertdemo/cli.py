@@ -1,0 +1,62 @@
+"""The `bertdemo` command. Each subcommand imports what it needs, so that `--help` is instant."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from bertdemo.errors import InputError, SetupError
+from bertdemo.paths import SAMPLES
+
+app = typer.Typer(help="Learn BERT by experiment.", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+_INTERRUPTED = 130
+
+
+@app.command()
+def train(
+    out: Annotated[Path, Option(help="Folder for the model. An unfinished run there is resumed.")],
+    corpus: Annotated[list[Path] | None, Argument(help=".txt, .jsonl or .csv files, or folders. Default: a sample.")] = None,
+    recipe: Annotated[str | None, Option(help="small, fine-tune, bundled or full. Default: by the data.")] = None,
+    base: Annotated[str | None, Option("--from", help="Start from this model: bundled, a folder or a Hub id.")] = None,
+    minutes: Annotated[float | None, Option(min=0.01, help="Train for this long.")] = None,
+    steps: Annotated[int | None, Option(min=1, help="Train for this many steps.")] = None,
+    seed: Annotated[int, Option(min=0, max=2**31)] = 0,
+    cache: Annotated[Path | None, Option(help="Keep the vocabulary and tokenised text here, for later runs.")] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the model or run in --out.")] = False,
+) -> None:
+    """Train a BERT on your text, or fine-tune one on your labels."""
+    # Threads that spin while they wait slow a run twentyfold once anything else wants a core.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    from bertdemo.training import run
+    from bertdemo.training.files import TEXT, find_files
+    from bertdemo.training.recipes import FINE_TUNE, RECIPES, SMALL
+
+    if minutes and steps:
+        raise SetupError("Give --minutes or --steps, not both.")
+    files = find_files(corpus or [SAMPLES])
+    recipe = recipe or (FINE_TUNE if base or any(file.suffix != TEXT for file in files) else SMALL).name
+    if recipe not in RECIPES:
+        raise SetupError(f"There is no recipe {recipe!r}. Choose from {', '.join(RECIPES)}.")
+    base = base or ("bundled" if recipe == FINE_TUNE.name else None)
+    say = print if run.is_leader() else lambda _: None
+    say(f"Recipe: {recipe}" + (f", from the model {base}." if base else "."))
+    data = run.train(run.Job(files, out, RECIPES[recipe], base, minutes, steps, seed, cache, overwrite), say)
+    if data is None:
+        say("Stopped and saved. Run the same command to resume.")
+        raise typer.Exit(_INTERRUPTED)
+
+
+@app.command()
+def serve() -> None:
+    """Run the web app."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="bertdemo")
+    except InputError as error:
+        sys.exit(f"bertdemo: {error}")

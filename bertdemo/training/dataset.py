@@ -1,0 +1,49 @@
+"""The torch Dataset: one batch for each step number, the same every time it is asked for."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fnmatch import fnmatch
+from random import Random
+
+from torch.utils.data import Dataset
+
+from bertdemo.training.batches import Batch, collate, pack
+from bertdemo.training.examples import Example
+from bertdemo.training.recipes import Stage
+from bertdemo.training.sources import Source
+
+_LONG_EXAMPLES_IN_LONG_STEP = 0.2
+
+
+def shares(stage: Stage, sources: Sequence[Source]) -> list[float]:
+    """Each source's share of the examples. Sources that match one pattern divide its weight by size."""
+    weights = [0.0] * len(sources)
+    for pattern, weight in stage.mix.items():
+        sizes = [source.size * (source.task == pattern or ("/" in pattern and fnmatch(source.name, pattern))) for source in sources]
+        weights = [so_far + weight * size / (sum(sizes) or 1) for so_far, size in zip(weights, sizes, strict=True)]
+    return [weight / (sum(weights) or 1) for weight in weights]
+
+
+class StageDataset(Dataset[Batch]):
+    """A batch depends on its number and the seed alone, so a resumed run sees what a whole one would."""
+
+    def __init__(self, stage: Stage, sources: Sequence[Source], seed: int, max_tokens: int) -> None:
+        self.stage, self.sources, self.seed, self.max_tokens = stage, sources, seed, max_tokens
+        self.rates = [share * stage.examples for share in shares(stage, sources)]
+
+    def __getitem__(self, step: int) -> Batch:
+        return collate(pack(self.examples(step)), self.sources[0].tokenizer.pad.id)
+
+    def examples(self, step: int) -> list[Example]:
+        random = Random(f"{self.seed} {self.stage.name} {step}")
+        usual = replace(self.stage.style, max_tokens=min(self.stage.style.max_tokens, self.max_tokens))
+        long = usual
+        # Long examples widen every row of their batch, so they come together in a few steps.
+        if random.random() < self.stage.long_share:
+            long = replace(usual, max_tokens=self.max_tokens, short_passage_share=0)
+        examples = [
+            source.draw(number, long if random.random() < _LONG_EXAMPLES_IN_LONG_STEP else usual, random)
+            for source, rate in zip(self.sources, self.rates, strict=True)
+            for number in range(int(step * rate), int((step + 1) * rate))
+        ]
+        return examples or [self.sources[self.rates.index(max(self.rates))].draw(step, usual, random)]

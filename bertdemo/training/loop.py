@@ -1,0 +1,145 @@
+"""The training loop, for the bundled model, the command line and the page alike."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, count
+from statistics import fmean
+from typing import Any
+
+import torch
+from torch import distributed, nn
+from torch.utils.data import DataLoader
+
+from bertdemo.errors import SetupError
+from bertdemo.model.config import HeadName
+from bertdemo.training.batches import Batch
+from bertdemo.training.data import Data
+from bertdemo.training.dataset import StageDataset, shares
+from bertdemo.training.objective import Objective
+from bertdemo.training.optimiser import Optimiser
+from bertdemo.training.recipes import Recipe, Stage
+
+_LONGEST_STEP_SECONDS = 20.0  # anything longer was a sleeping laptop, and is not charged to the budget
+_LOG_POINTS = 50
+_HELD_OUT_BATCHES = 2
+_GPU_LOADER_WORKERS = 12
+
+
+@dataclass
+class Progress:
+    step: int = 0
+    seconds: float = 0.0
+    tokens: int = 0
+    stage_steps: dict[str, int] = field(default_factory=dict)
+    log: list[dict[str, Any]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Budget:
+    """A run lasts `minutes` if that is given, and otherwise `steps`."""
+
+    steps: int
+    minutes: float | None = None
+
+    def spent(self, progress: Progress) -> float:
+        return progress.seconds / (60 * self.minutes) if self.minutes else progress.step / self.steps
+
+
+class Trainer:
+    def __init__(self, objective: Objective, recipe: Recipe, data: Data, seed: int, device: torch.device) -> None:
+        self.objective, self.recipe, self.data, self.seed, self.device = objective.to(device), recipe, data, seed, device
+        self.optimiser = Optimiser(objective.network, recipe)
+        self.progress = Progress()
+        self.stages = [stage for stage in recipe.stages if any(shares(stage, data.train))]
+        self._rank, self._ranks = (distributed.get_rank(), distributed.get_world_size()) if distributed.is_initialized() else (0, 1)
+        self._forward: nn.Module = objective
+        if self._ranks > 1:
+            self._forward = nn.parallel.DistributedDataParallel(objective, find_unused_parameters=True)
+
+    def run(self, budget: Budget) -> Iterator[dict[HeadName, float]]:
+        """Train until the budget is spent. Yield each step's losses, when the state is safe to save."""
+        recent: list[dict[HeadName, float]] = []
+        total = sum(stage.share for stage in self.stages)
+        for stage, end in zip(self.stages, accumulate(stage.share for stage in self.stages), strict=True):
+            batches, clock = self._batches(stage), time.perf_counter()
+            while (spent := budget.spent(self.progress)) < end / total:
+                batch = next(batches)
+                recent.append(self._step(batch, spent))
+                losses, now = recent[-1], time.perf_counter()
+                self._advance(stage, batch.tokens, min(now - clock, _LONGEST_STEP_SECONDS))
+                clock = now
+                if self.progress.step == 1 or int(budget.spent(self.progress) * _LOG_POINTS) > int(spent * _LOG_POINTS):
+                    self._log(stage, recent)
+                    recent = []
+                yield losses
+
+    def total(self, value: float) -> float:
+        """Sum a number over the processes of a distributed run."""
+        if self._ranks == 1:
+            return value
+        tensor = torch.tensor(float(value), dtype=torch.float64, device=self.device)
+        distributed.all_reduce(tensor)
+        return tensor.item()
+
+    def _dataset(self, stage: Stage, sources: Sequence[Any]) -> StageDataset:
+        return StageDataset(stage, sources, self.seed, self.objective.network.config.shape.max_tokens)
+
+    def _batches(self, stage: Stage) -> Iterator[Batch]:
+        numbers = count(self.progress.stage_steps.get(stage.name, 0) * self._ranks + self._rank, self._ranks)
+        workers = min(_GPU_LOADER_WORKERS, torch.get_num_threads()) if self.device.type == "cuda" else 0
+        yield from DataLoader(self._dataset(stage, self.data.train), batch_size=None, sampler=numbers, num_workers=workers)
+
+    def _step(self, batch: Batch, spent: float) -> dict[HeadName, float]:
+        torch.manual_seed((self.seed * 1_000_003 + self.progress.step) * self._ranks + self._rank)  # for dropout
+        self.objective.train()
+        losses = self._losses(self._forward, batch)
+        if not losses:  # a very short text can go without a mask
+            return {}
+        total = torch.stack([self.recipe.loss_weights.get(head, 1.0) * loss for head, loss in losses.items()]).sum()
+        if not total.isfinite():
+            raise SetupError(f"The loss stopped being a number at step {self.progress.step}. Nothing was saved since.")
+        total.backward()
+        warm_up = min(1.0, (self.progress.step + 1) / self.recipe.warm_up_steps)
+        self.optimiser.step(warm_up * min(1.0, (1 - spent) / self.recipe.decay_share))
+        return {head: loss.item() for head, loss in losses.items()}
+
+    def _losses(self, forward: nn.Module, batch: Batch) -> dict[HeadName, torch.Tensor]:
+        with torch.autocast("cuda", torch.bfloat16, enabled=self.device.type == "cuda"):
+            return forward(batch.to(self.device))
+
+    def _advance(self, stage: Stage, tokens: int, seconds: float) -> None:
+        self.progress.step += 1
+        self.progress.stage_steps[stage.name] = self.progress.stage_steps.get(stage.name, 0) + 1
+        self.progress.tokens += int(self.total(tokens))
+        self.progress.seconds += self.total(seconds) / self._ranks  # every process must read one clock
+
+    def _log(self, stage: Stage, recent: Sequence[Mapping[HeadName, float]]) -> None:
+        self.progress.log.append(
+            {
+                "step": self.progress.step,
+                "seconds": round(self.progress.seconds, 1),
+                "tokens": self.progress.tokens,
+                "stage": stage.name,
+                "train": _means(recent),
+                "held_out": self._held_out_losses(stage),
+            }
+        )
+
+    @torch.no_grad()
+    def _held_out_losses(self, stage: Stage) -> dict[str, float]:
+        if not any(shares(stage, self.data.held_out)):
+            return {}
+        dataset = self._dataset(replace(stage, long_share=0), self.data.held_out)
+        self.objective.eval()
+        batches = (self._losses(self.objective, dataset[number]) for number in range(_HELD_OUT_BATCHES))
+        return _means([{head: loss.item() for head, loss in losses.items()} for losses in batches])
+
+
+def _means(steps: Sequence[Mapping[HeadName, float]]) -> dict[str, float]:
+    values = defaultdict(list)
+    for losses in steps:
+        for head, loss in losses.items():
+            values[head].append(loss)
+    return {head: round(fmean(losses), 4) for head, losses in values.items()}

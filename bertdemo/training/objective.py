@@ -1,0 +1,62 @@
+"""One forward pass, and a loss for each head that the batch has targets for."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from bertdemo.model.config import HeadName
+from bertdemo.model.heads import CLS_HEADS, Network
+from bertdemo.training.batches import IGNORED, Batch
+
+
+class Objective(nn.Module):
+    """The network with its losses.
+
+    At first [CLS] comes out almost the same for every text, and the heads that read it stall.
+    `standardise_cls` magnifies the differences. `finished` folds that into the pooler, so what is
+    saved is a standard BERT.
+    """
+
+    def __init__(self, network: Network, standardise_cls: bool = False) -> None:
+        super().__init__()
+        self.network = network
+        wanted = standardise_cls and hasattr(network, "pooler")
+        self.cls_norm = nn.BatchNorm1d(network.config.shape.hidden_size, 1e-3, 0.02, affine=False) if wanted else None
+
+    def forward(self, batch: Batch) -> dict[HeadName, Tensor]:
+        hidden = self.network.encoder(batch.ids, batch.segments, batch.positions, batch.visible)
+        vectors, labels = {}, {}
+        for head, (positions, padded_labels) in batch.targets.items():
+            if head in self.network.heads:
+                rows, slots = (padded_labels != IGNORED).nonzero(as_tuple=True)
+                vectors[head], labels[head] = hidden[rows, positions[rows, slots]], padded_labels[rows, slots]
+        vectors |= self._standardised({head: vectors[head] for head in CLS_HEADS if head in vectors})
+        losses = {head: F.cross_entropy(self.network.scores(head, vectors[head]), labels[head]) for head in vectors}
+        if len(batch.answers):
+            losses["answer"] = self._answer_loss(hidden, batch)
+        return losses
+
+    @torch.no_grad()
+    def finished(self) -> Network:
+        if self.cls_norm and self.cls_norm.running_var is not None and self.cls_norm.running_mean is not None:
+            pooler = self.network.pooler
+            pooler.weight /= (self.cls_norm.running_var + self.cls_norm.eps).sqrt()
+            pooler.bias -= pooler.weight @ self.cls_norm.running_mean
+            self.cls_norm = None
+        return self.network.eval()
+
+    def _standardised(self, vectors: dict[HeadName, Tensor]) -> dict[HeadName, Tensor]:
+        if not (self.cls_norm and vectors):
+            return {}
+        together = torch.cat(list(vectors.values()))
+        self.cls_norm.train(self.training and len(together) > 1)
+        return dict(zip(vectors, self.cls_norm(together).split([len(part) for part in vectors.values()]), strict=True))
+
+    def _answer_loss(self, hidden: Tensor, batch: Batch) -> Tensor:
+        rows, owners, targets = batch.answers[:, 0], batch.answers[:, 1:2], batch.answers[:, 2:]
+        passage_or_cls = (batch.segments[rows] == 1) | (batch.positions[rows] == 0)
+        allowed = (batch.owners[rows] == owners) & passage_or_cls  # (Q, T)
+        scores = self.network.scores("answer", hidden)[rows]  # (Q, T, 2)
+        return F.cross_entropy(scores.masked_fill(~allowed[..., None], -math.inf), targets)

@@ -1,0 +1,159 @@
+"""Named recipes: a shape, a starting point, and what to show the model in each stage."""
+
+from dataclasses import dataclass, field, replace
+
+from bertdemo.model.config import HeadName, Shape
+from bertdemo.training.donor import Donors
+from bertdemo.training.masking import Masking
+from bertdemo.training.pairing import Pairing
+from bertdemo.training.sources import Style
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    share: float  # of the run's steps or minutes
+    examples: int  # a step
+    mix: dict[str, float]  # relative numbers of examples, by task or by a pattern for a data folder's files
+    style: Style = field(default_factory=Style)
+    long_share: float = 0.0  # steps in which some examples reach the model's full length
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    shape: Shape
+    vocab_size: int
+    stages: tuple[Stage, ...]
+    steps: int
+    learning_rate: float  # for the layers
+    outer_learning_rate: float  # for the embeddings and heads
+    most_epochs: int | None = None  # small data ends the run before `steps`
+    muon: bool = False
+    dropout: float = 0.0
+    weight_decay: float = 0.01
+    warm_up_steps: int = 20
+    decay_share: float = 0.7  # the rate holds, then falls to zero over this last part of the run
+    loss_weights: dict[HeadName, float] = field(default_factory=dict)
+    text_limit: int | None = None  # characters read from each text file
+    donors: Donors | None = None
+
+
+def _scaled(mix: dict[str, float], total: float) -> dict[str, float]:
+    return {pattern: weight * total / sum(mix.values()) for pattern, weight in mix.items()}
+
+
+_EVERY_TASK: dict[str, float] = dict.fromkeys(("text", "answer", "sentiment", "tag", "inference"), 1.0)
+
+# Everyday stories and sentences are drawn far more often than their size suggests: they are what people type.
+_TEXT = {
+    "text/en/*/wikipedia": 7,
+    "text/en/*/simple-wikipedia": 10,
+    "text/en/*/stories": 15,
+    "text/en/*/sentences": 14,
+    "text/en/*/books": 2,
+    "text/zh/*/wikipedia": 6,
+    "text/zh/*/sentences": 7,
+    "text/zh/*/books": 1,
+    "text/zh/*/articles": 1,
+    "text/zh/*/reviews": 1,
+    "text/vi/*/wikipedia": 20,
+    "text/vi/*/sentences": 2.5,
+}
+_TASKS = {
+    "qa/en/*": 27,
+    "qa/zh/*": 2.5,
+    "qa/vi/*": 1.5,
+    "sentiment/en/*": 20,
+    "sentiment/zh/*": 3,
+    "sentiment/vi/*": 4,
+    "nli/*": 20,
+    "pos/en/*": 5,
+    "pos/zh/*": 2,
+    "pos/vi/*": 1.3,
+}
+_EASY_PAIRS = Style(
+    max_tokens=96,
+    masking=Masking(rate=0.25, fates=(0.88, 0.06, 0.06), max_masks=128),
+    pairing=Pairing(one_sentence_share=0.75, swapped_share=0.15),
+    lone_share=0.1,
+)
+_HARD_PAIRS = replace(
+    _EASY_PAIRS,
+    max_tokens=128,
+    masking=replace(_EASY_PAIRS.masking, rate=0.2),
+    pairing=Pairing(one_sentence_share=0.85, swapped_share=0.25, same_document_share=0.03, repeated_share=0.04),
+    short_passage_share=0.75,
+    unrelated_share=0.07,
+)
+_LOSS_WEIGHTS: dict[HeadName, float] = {
+    "next_sentence": 0.6,
+    "answer": 0.6,
+    "sentiment": 0.35,
+    "inference": 0.45,
+    "tag": 0.4,
+}
+
+SMALL = Recipe(
+    name="small",
+    shape=Shape(layers=2, hidden_size=128, attention_heads=4, feed_forward_size=256, max_tokens=128),
+    vocab_size=8000,
+    stages=(Stage("pre-training", 1, 32, _EVERY_TASK, Style(max_tokens=64, lone_share=0.1), long_share=0.1),),
+    steps=1500,
+    learning_rate=3e-3,
+    outer_learning_rate=3e-3,
+    muon=True,
+    weight_decay=0.1,
+)
+
+FINE_TUNE = replace(
+    SMALL,
+    name="fine-tune",
+    stages=(Stage("fine-tuning", 1, 16, _EVERY_TASK, Style(max_tokens=256, lone_share=0.1)),),
+    steps=2000,
+    most_epochs=4,
+    learning_rate=5e-5,
+    outer_learning_rate=5e-4,
+    muon=False,
+    weight_decay=0.01,
+    warm_up_steps=10,
+)
+
+BUNDLED = Recipe(
+    name="bundled",
+    shape=Shape(layers=6, hidden_size=512, attention_heads=8, feed_forward_size=1024),
+    vocab_size=24_000,
+    stages=(
+        Stage("pre-training", 0.14, 56, _TEXT, _EASY_PAIRS),
+        Stage("fine-tuning", 0.86, 64, _scaled(_TEXT, 42) | _scaled(_TASKS, 58), _HARD_PAIRS, long_share=0.12),
+    ),
+    steps=3000,
+    learning_rate=1.8e-4,
+    outer_learning_rate=4e-4,
+    decay_share=0.85,
+    loss_weights=_LOSS_WEIGHTS,
+    text_limit=8_000_000,
+    donors=Donors("distilbert/distilbert-base-multilingual-cased", "google-bert/bert-base-uncased"),
+)
+
+FULL = replace(
+    BUNDLED,
+    name="full",
+    shape=Shape(layers=8, hidden_size=384, attention_heads=6, feed_forward_size=1024),
+    vocab_size=30_016,
+    stages=(
+        Stage("pre-training", 0.85, 1024, _TEXT, replace(_EASY_PAIRS, max_tokens=128, pairing=Pairing()), 0.1),
+        Stage("fine-tuning", 0.15, 512, BUNDLED.stages[1].mix, replace(_HARD_PAIRS, short_passage_share=0.3), 0.3),
+    ),
+    steps=20_000,
+    learning_rate=2e-3,
+    outer_learning_rate=2e-3,
+    muon=True,
+    dropout=0.1,
+    weight_decay=0.1,
+    warm_up_steps=200,
+    text_limit=None,
+    donors=None,
+)
+
+RECIPES = {recipe.name: recipe for recipe in (SMALL, FINE_TUNE, BUNDLED, FULL)}

@@ -1,0 +1,95 @@
+"""Where examples come from: a tokenised text, or the records of one labelled file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from random import Random
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bertdemo.model.config import HeadName
+from bertdemo.text.tokenizer import Tokenizer
+from bertdemo.training.corpus import Corpus
+from bertdemo.training.examples import Example, classified_example, question_example, tagged_example, text_example
+from bertdemo.training.masking import Masking
+from bertdemo.training.pairing import Pairing, draw_pair, draw_passage
+from bertdemo.training.records import Question, Tagged
+
+
+@dataclass(frozen=True)
+class Style:
+    """How examples are made. The defaults are BERT's own recipe."""
+
+    max_tokens: int = 128
+    masking: Masking = field(default_factory=Masking)
+    pairing: Pairing = field(default_factory=Pairing)
+    lone_share: float = 0.0  # text shown without a partner, as when someone types one sentence
+    short_passage_share: float = 0.3  # questions shown with one to three sentences of their passage
+    unrelated_share: float = 0.0  # questions set against another passage, as "no answer"
+
+
+@dataclass(frozen=True)
+class TextSource:
+    name: str
+    language: str
+    corpus: Corpus
+    tokenizer: Tokenizer
+    task = "text"
+
+    @property
+    def size(self) -> int:
+        return len(self.corpus)
+
+    @property
+    def has_pairs(self) -> bool:
+        return len(self.corpus.followed) > 0
+
+    def draw(self, _number: int, style: Style, random: Random) -> Example:
+        if self.has_pairs and random.random() >= style.lone_share:
+            pair = draw_pair(self.corpus, style.max_tokens - 3, style.pairing, random)
+            return text_example(pair, self.tokenizer, style.masking, random)
+        passage = draw_passage(self.corpus, style.max_tokens - 2, style.pairing.one_sentence_share, random)
+        return text_example(passage, self.tokenizer, style.masking, random)
+
+
+@dataclass(frozen=True)
+class LabelledSource:
+    name: str
+    language: str
+    task: HeadName
+    records: Sequence[Any]
+    tokenizer: Tokenizer
+    labels: tuple[str, ...] = ()
+
+    @property
+    def size(self) -> int:
+        return len(self.records)
+
+    def draw(self, number: int, style: Style, random: Random) -> Example:
+        """Numbers 0, 1, 2, ... visit every record once before any comes again."""
+        epoch, place = divmod(number, self.size)
+        record = self.records[_shuffled(self.size, epoch)[place]]
+        if isinstance(record, Question):
+            return self._question(record, style, random)
+        if isinstance(record, Tagged):
+            return tagged_example(record, self.labels, self.tokenizer, style.max_tokens)
+        label = [label.casefold() for label in self.labels].index(record.label.casefold())
+        return classified_example(record.texts, self.task, label, self.tokenizer, style.max_tokens)
+
+    def _question(self, record: Question, style: Style, random: Random) -> Example:
+        if random.random() < style.unrelated_share:
+            other = random.choice(self.records)
+            if other.context != record.context:
+                record = replace(other, question=record.question, answers=[], span=None)
+        sentences = random.choice((1, 1, 2, 2, 3)) if random.random() < style.short_passage_share else None
+        return question_example(record, self.tokenizer, style.max_tokens, sentences, random)
+
+
+Source = TextSource | LabelledSource
+
+
+@lru_cache(maxsize=32)
+def _shuffled(size: int, epoch: int) -> NDArray[np.int64]:
+    return np.random.default_rng(epoch).permutation(size)
