@@ -75,7 +75,7 @@ class SelfAttention(nn.Module):
         key = self._split_heads(self.key(hidden))
         value = self._split_heads(self.value(hidden))
         if trace:
-            trace.queries.append(query)
+            trace.queries.append(query if asking is hidden else self._split_heads(self.query(hidden)))
             trace.keys.append(key)
         return attend(query, key, value, visible).transpose(1, 2).flatten(2)  # (B, A, T, D) -> (B, T, H)
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from random import Random
 
 import tokenizers
 
@@ -43,6 +44,11 @@ class Tokenizer:
     def is_word(self, token_id: int) -> bool:
         """Whether the token may be offered to a reader, as special and reserved ones may not."""
         return token_id not in self.special_ids and token_id < self.size and not _RESERVED.match(self.spelling(token_id))
+
+    def random_word(self, random: Random) -> int:
+        while not self.is_word(token_id := random.randrange(self.size)):
+            pass
+        return token_id
 
     def ids(self, texts: Sequence[str]) -> list[list[int]]:
         return [encoded.ids for encoded in self.backend.encode_batch_fast(texts, add_special_tokens=False)]

@@ -1,16 +1,16 @@
-"""Learn a vocabulary from text: word pieces, single characters or whole words."""
+"""Learn a vocabulary from text: word pieces or single characters."""
 
 from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
 from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, processors
-from tokenizers.trainers import WordLevelTrainer, WordPieceTrainer
+from tokenizers.trainers import WordPieceTrainer
 
 PAD, UNK, CLS, SEP, MASK = SPECIAL_TOKENS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]")
 CONTINUATION = "##"
 
-TokenKind = Literal["wordpiece", "character", "word"]
+TokenKind = Literal["wordpiece", "character"]
 
 # Vietnamese writes the tone of oa, oe and uy on either vowel: khỏe and khoẻ are one word.
 _TONE_PLACEMENTS = [
@@ -43,7 +43,7 @@ def learn_vocabulary(
     """Build a BERT tokenizer of at most `size` tokens. The same texts give the same tokens."""
     normalize = normalizer().normalize_str
     texts = [normalize(text) for text in texts]
-    tokens = _whole_words(texts, size) if kind == "word" else _pieces(texts, size, kind, alphabet_size)
+    tokens = _pieces(texts, size, kind, alphabet_size)
     ids = {token: index for index, token in enumerate(tokens)}
     tokenizer = Tokenizer(models.WordPiece(ids, unk_token=UNK))
     tokenizer.normalizer = normalizer()
@@ -81,16 +81,7 @@ def _pieces(texts: Sequence[str], size: int, kind: TokenKind, alphabet_size: int
         min_frequency=2,
         show_progress=False,
     )
-    return _train(models.WordPiece(unk_token=UNK), trainer, texts)
-
-
-def _whole_words(texts: Sequence[str], size: int) -> list[str]:
-    trainer = WordLevelTrainer(vocab_size=size, special_tokens=list(SPECIAL_TOKENS), show_progress=False)
-    return _train(models.WordLevel(unk_token=UNK), trainer, texts)
-
-
-def _train(model: models.Model, trainer: WordPieceTrainer | WordLevelTrainer, texts: Sequence[str]) -> list[str]:
-    learner = Tokenizer(model)
+    learner = Tokenizer(models.WordPiece(unk_token=UNK))
     learner.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
     learner.train_from_iterator(texts, trainer)
     ids = learner.get_vocab()

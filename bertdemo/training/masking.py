@@ -41,12 +41,6 @@ def mask_tokens(ids: Sequence[int], tokenizer: Tokenizer, masking: Masking, rand
         if fate == "masked":
             shown[position] = tokenizer.mask.id
         elif fate == "random":
-            shown[position] = random_word(tokenizer, random)
+            shown[position] = tokenizer.random_word(random)
     labels = [ids[position] for position in positions]
     return Masked(shown, positions, labels, fates, len(candidates), capped=wanted > masking.max_masks)
-
-
-def random_word(tokenizer: Tokenizer, random: Random) -> int:
-    while not tokenizer.is_word(token := random.randrange(tokenizer.size)):
-        pass
-    return token

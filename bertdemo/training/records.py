@@ -2,6 +2,7 @@
 
 import csv
 import json
+import logging
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -46,6 +47,10 @@ class Question:
 Record = Classified | Tagged | Question
 
 
+class _NothingAsked(Exception):
+    """Public question sets have a few such rows."""
+
+
 def head_of(record: Record) -> HeadName:
     if isinstance(record, Classified):
         return "sentiment" if len(record.texts) == 1 else "inference"
@@ -58,6 +63,9 @@ def read_records(file: DataFile) -> list[Any]:
     for line, fields in _json_rows(file) if file.suffix == JSON_LINES else _csv_rows(file):
         try:
             record = _record({_field_name(key): value for key, value in fields.items()})
+        except _NothingAsked:
+            logging.getLogger(__name__).warning(file.error(line, "skipped, because the question is empty."))
+            continue
         except ValueError as error:
             raise file.error(line, str(error)) from None
         if records and head_of(record) != head_of(records[0]):
@@ -164,6 +172,8 @@ def _tagged(fields: dict[str, Any]) -> Tagged:
 
 
 def _question(fields: dict[str, Any]) -> Question:
+    if fields["question"] == "":
+        raise _NothingAsked
     question, context, answers = _text(fields, "question"), _text(fields, "context"), fields.get("answers")
     if not isinstance(answers, dict):
         raise ValueError('"answers" must look like {"text": ["..."], "answer_start": [0]}.')
