@@ -11,7 +11,9 @@ from typer import Argument, Option
 from bertdemo.errors import InputError, SetupError
 from bertdemo.paths import SAMPLES
 
-app = typer.Typer(help="Learn BERT by experiment.", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    help="Learn BERT by experiment.", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+)
 
 _INTERRUPTED = 130
 
@@ -19,7 +21,9 @@ _INTERRUPTED = 130
 @app.command()
 def train(
     out: Annotated[Path, Option(help="Folder for the model. An unfinished run there is resumed.")],
-    corpus: Annotated[list[Path] | None, Argument(help=".txt, .jsonl or .csv files, or folders. Default: a sample.")] = None,
+    corpus: Annotated[
+        list[Path] | None, Argument(help=".txt, .jsonl or .csv files, or folders. Default: a sample.")
+    ] = None,
     recipe: Annotated[str | None, Option(help="small, fine-tune, bundled or full. Default: by the data.")] = None,
     base: Annotated[str | None, Option("--from", help="Start from this model: bundled, a folder or a Hub id.")] = None,
     minutes: Annotated[float | None, Option(min=0.01, help="Train for this long.")] = None,
@@ -51,12 +55,47 @@ def train(
 
 
 @app.command()
-def serve() -> None:
+def serve(
+    model: Annotated[
+        list[str] | None, Option(help="bundled, a folder or a Hub id. Repeat it to offer several.")
+    ] = None,
+    host: Annotated[str | None, Option(help="Default: GRADIO_SERVER_NAME, or 127.0.0.1.")] = None,
+    port: Annotated[int | None, Option(min=1, max=65535, help="Default: GRADIO_SERVER_PORT, or 7860.")] = None,
+) -> None:
     """Run the web app."""
+    from bertdemo.ui import server
+
+    server.serve(model or [], host, port)
 
 
-def main() -> None:
+@app.command()
+def evaluate(
+    data: Annotated[Path, Argument(help="A data folder with dev files. See docs/data.md.")],
+    model: Annotated[str, Option(help="bundled, a folder or a Hub id.")] = "bundled",
+    out: Annotated[Path | None, Option(help="File for the scores. Default: metrics.json beside the model.")] = None,
+    samples: Annotated[int, Option(min=1, help="The most examples for each score.")] = 1000,
+    reference: Annotated[bool, Option(help="Download BERT-base, and score it on the same masks and pairs.")] = False,
+) -> None:
+    """Score a model on held-out data, and measure the effect of each experiment."""
+    from bertdemo.evaluation import report
+
+    report.evaluate(data, model, out, samples, reference)
+
+
+@app.command()
+def space(
+    repo: Annotated[str | None, Argument(help="The Space to create or update, as USER/NAME.")] = None,
+    folder: Annotated[Path | None, Option(help="Write the files to this new folder, and upload nothing.")] = None,
+    zero_gpu: Annotated[bool, Option("--zero-gpu", help="Use ZeroGPU hardware, which free accounts get.")] = False,
+) -> None:
+    """Upload the app to a Hugging Face Space."""
+    from bertdemo import spaces
+
+    spaces.publish(repo, folder, zero_gpu)
+
+
+def main(arguments: list[str] | None = None) -> None:
     try:
-        app(prog_name="bertdemo")
+        app(arguments, prog_name="bertdemo")
     except InputError as error:
         sys.exit(f"bertdemo: {error}")

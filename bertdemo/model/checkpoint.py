@@ -48,7 +48,9 @@ def read_json(path: Path) -> Any:
 
 def save_model(folder: Path, network: Network, tokenizer: Tokenizer, dtype: torch.dtype = torch.float16) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    tensors = {name_on_disk(name): tensor.to("cpu", dtype).contiguous() for name, tensor in network.state_dict().items()}
+    tensors = {
+        name_on_disk(name): tensor.to("cpu", dtype).contiguous() for name, tensor in network.state_dict().items()
+    }
     with replacing(folder / WEIGHTS) as scratch:
         safetensors.torch.save_file(tensors, scratch, metadata={"format": "pt"})
     with replacing(folder / TOKENIZER) as scratch:

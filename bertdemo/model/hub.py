@@ -88,7 +88,11 @@ def _explaining(repo: str) -> Iterator[None]:
     except Exception as error:  # the Hub client lets its HTTP library's errors through
         response = getattr(error, "response", getattr(error.__cause__, "response", None))
         if isinstance(error, errors.HFValidationError) or getattr(response, "status_code", 0) in (401, 403, 404):
-            raise SetupError(f"{repo} is neither a folder here nor a public model on the Hub. Check the name.") from error
+            raise SetupError(
+                f"{repo} is neither a folder here nor a public model on the Hub. Check the name."
+            ) from error
         if isinstance(error, OSError) and error.errno and error.filename:
             raise SetupError(f"{repo} cannot be saved to {error.filename}: {error.strerror}.") from error
-        raise SetupError(f"{repo} is not on this computer, and the Hub cannot be reached. Check the network.") from error
+        raise SetupError(
+            f"{repo} is not on this computer, and the Hub cannot be reached. Check the network."
+        ) from error

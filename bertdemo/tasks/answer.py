@@ -75,7 +75,10 @@ def answer(model: Model, question: str, context: str) -> Answer:
     if len(windows) > 1:
         notice = message("The passage is long, so it was read in {count} overlapping windows.", count=len(windows))
         passage = replace(passage, notices=(*passage.notices, notice))
-    encodings = [model.frame(asked, replace(passage, tokens=passage.tokens[each.seen.start : each.seen.stop])) for each in windows]
+    encodings = [
+        model.frame(asked, replace(passage, tokens=passage.tokens[each.seen.start : each.seen.stop]))
+        for each in windows
+    ]
     scores = [model.scores("answer", model.encode(encoding)) for encoding in encodings]
     decoded = decode(_joined(scores, windows, len(asked) + 2, abstains), passage.tokens, context, abstains)
 
@@ -122,9 +125,13 @@ def _joined(scores: list[Tensor], windows: list[Window], offset: int, abstains: 
     if abstains:  # a softmax ignores a shift, so windows compare only by their lead over their own [CLS]
         scores = [each - each[0] for each in scores]
     cls = torch.stack([each[0] for each in scores]).min(dim=0, keepdim=True).values
-    return torch.cat([cls, *(each[window.owned_positions(offset)] for each, window in zip(scores, windows, strict=True))])
+    return torch.cat(
+        [cls, *(each[window.owned_positions(offset)] for each, window in zip(scores, windows, strict=True))]
+    )
 
 
 def _check_length(encoding: Encoding, field: object, limit: int) -> None:
     if len(encoding) > limit:
-        raise InputError("The {field} has {count:,} tokens. The limit is {limit:,}.", field=field, count=len(encoding), limit=limit)
+        raise InputError(
+            "The {field} has {count:,} tokens. The limit is {limit:,}.", field=field, count=len(encoding), limit=limit
+        )

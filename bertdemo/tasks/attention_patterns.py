@@ -35,7 +35,9 @@ class Selection:
         return _summed(_summed(weights, self.columns, axis=-1), self.rows, axis=-2) / sizes[:, None]
 
 
-def select(encoding: Encoding, direction: Direction = "all", hide_special: bool = False, merge: bool = False) -> Selection:
+def select(
+    encoding: Encoding, direction: Direction = "all", hide_special: bool = False, merge: bool = False
+) -> Selection:
     tokens = encoding.tokens
     groups = word_groups(tokens) if merge else [[position] for position in range(len(tokens))]
     groups = [group for group in groups if not (hide_special and tokens[group[0]].is_structure)]

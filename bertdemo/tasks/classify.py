@@ -18,7 +18,9 @@ class Classification(Result):
         return max(self.probabilities, key=self.probabilities.__getitem__)
 
     def summary(self) -> str:
-        return f"{self.label} (" + ", ".join(f"{label} {share:.1%}" for label, share in self.probabilities.items()) + ")"
+        return (
+            f"{self.label} (" + ", ".join(f"{label} {share:.1%}" for label, share in self.probabilities.items()) + ")"
+        )
 
 
 def sentiment(model: Model, text: str) -> Classification:

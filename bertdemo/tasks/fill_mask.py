@@ -58,19 +58,27 @@ def fill_mask(model: Model, text: str, top_k: int = 5) -> FilledMasks:
     return result
 
 
-def guess_masks(model: Model, text: str, top_k: int = 5, hide: Collection[int] = (), probe: bool = False) -> FilledMasks:
+def guess_masks(
+    model: Model, text: str, top_k: int = 5, hide: Collection[int] = (), probe: bool = False
+) -> FilledMasks:
     """Guess each typed mask, and each token that starts at one of the characters in `hide`."""
     model.head("mask")
     top_k = checked_integer(top_k, "top_k", 1, MAX_CANDIDATES)
     typed = read_sentence(model, text)
-    hidden = {token.start: token for token in typed.tokens if token.is_typed and token.start in hide and not token.is_mask}
-    tokens = tuple(masked(model, token) if token.is_typed and token.start in hidden else token for token in typed.tokens)
+    hidden = {
+        token.start: token for token in typed.tokens if token.is_typed and token.start in hide and not token.is_mask
+    }
+    tokens = tuple(
+        masked(model, token) if token.is_typed and token.start in hidden else token for token in typed.tokens
+    )
     places = [place for place, token in enumerate(tokens) if token.is_mask]
     if len(places) > MAX_MASKS:
         raise InputError("The text has {count} masks. The limit is {limit}.", count=len(places), limit=MAX_MASKS)
     room, notices = model.max_tokens - 2, typed.notices
     if len(tokens) > room:
-        notices += (message("The text is long, so the model reads a window of {limit} tokens around each mask.", limit=room),)
+        notices += (
+            message("The text is long, so the model reads a window of {limit} tokens around each mask.", limit=room),
+        )
     windows, masks = [], []
     for start, inside in _windows(places, len(tokens), room):
         windows.append(model.frame(Encoding(tokens[start : start + room], notices)))
@@ -85,7 +93,11 @@ def read_sentence(model: Model, text: str) -> Encoding:
         return typed
     chinese = guess_language("".join(token.text for token in typed.tokens[-40:] if not token.is_mask)) == "zh"
     stop = model.tokenizer.split("。" if chinese else ".")[0]
-    return typed if stop.id == model.tokenizer.unk.id else replace(typed, tokens=(*typed.tokens, Token(stop.id, stop.text)))
+    return (
+        typed
+        if stop.id == model.tokenizer.unk.id
+        else replace(typed, tokens=(*typed.tokens, Token(stop.id, stop.text)))
+    )
 
 
 def masked(model: Model, token: Token) -> Token:
@@ -108,14 +120,18 @@ def _windows(places: list[int], length: int, room: int) -> Iterator[tuple[int, l
         places = places[len(inside) :]
 
 
-def _guess(model: Model, window: Encoding, positions: list[int], hidden: dict[int, Token], top_k: int, probe: bool) -> list[Mask]:
+def _guess(
+    model: Model, window: Encoding, positions: list[int], hidden: dict[int, Token], top_k: int, probe: bool
+) -> list[Mask]:
     if not positions:
         return []
     trace = Trace() if probe else None
     last = model.encode(window, read_at=positions, trace=trace)
     earlier = [vectors[0, positions] for vectors in trace.hidden[:-1]] if trace else []
     masks = []
-    for position, by_layer in zip(positions, model.probabilities("mask", torch.stack([*earlier, last], dim=1)), strict=True):
+    for position, by_layer in zip(
+        positions, model.probabilities("mask", torch.stack([*earlier, last], dim=1)), strict=True
+    ):
         token, final = window.tokens[position], by_layer[-1]
         truth = hidden.get(token.start)
         masks.append(

@@ -94,4 +94,6 @@ class Model:
 
     @cached_property
     def _not_words(self) -> Tensor:
-        return torch.tensor([token for token in range(self.network.config.vocab_size) if not self.tokenizer.is_word(token)])
+        return torch.tensor(
+            [token for token in range(self.network.config.vocab_size) if not self.tokenizer.is_word(token)]
+        )

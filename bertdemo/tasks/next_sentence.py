@@ -31,7 +31,9 @@ def next_sentence(model: Model, first: str, second: str) -> Verdict:
 
 
 def read_pair(model: Model, first: str, second: str) -> tuple[Encoding, Encoding]:
-    return model.tokenizer.read(first, message("first sentence")), model.tokenizer.read(second, message("second sentence"))
+    return model.tokenizer.read(first, message("first sentence")), model.tokenizer.read(
+        second, message("second sentence")
+    )
 
 
 def judge(model: Model, encoding: Encoding) -> Verdict:

@@ -39,13 +39,17 @@ def tag(model: Model, text: str) -> Tagging:
         notice = message("The text is long, so it was read in {count} overlapping windows.", count=len(windows))
         typed = Encoding(typed.tokens, (*typed.notices, notice))
     encodings = [model.frame(replace(typed, tokens=typed.tokens[each.seen.start : each.seen.stop])) for each in windows]
-    vectors = [model.encode(encoding)[window.owned_positions(1)] for encoding, window in zip(encodings, windows, strict=True)]
+    vectors = [
+        model.encode(encoding)[window.owned_positions(1)] for encoding, window in zip(encodings, windows, strict=True)
+    ]
     probabilities, chosen = model.probabilities("tag", torch.cat(vectors)).max(dim=-1)
     words = group_words(text, typed.tokens, [labels[label] for label in chosen.tolist()], probabilities.tolist())
     return Tagging(words, encoding=encodings[0])
 
 
-def group_words(text: str, tokens: Sequence[Token], labels: Sequence[str], probabilities: Sequence[float]) -> tuple[Word, ...]:
+def group_words(
+    text: str, tokens: Sequence[Token], labels: Sequence[str], probabilities: Sequence[float]
+) -> tuple[Word, ...]:
     """B- begins a word and I- continues one with the same tag. A word piece always continues."""
     words: list[Word] = []
     for token, label, probability in zip(tokens, labels, probabilities, strict=True):

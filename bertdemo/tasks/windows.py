@@ -20,4 +20,7 @@ def overlapping_windows(length: int, size: int) -> list[Window]:
     stride = max(1, size * 2 // 3)
     starts = [*range(0, length - size, stride), max(0, length - size)]
     borders = [0, *((start + size + following) // 2 for start, following in pairwise(starts)), length]
-    return [Window(range(start, min(start + size, length)), range(*owned)) for start, owned in zip(starts, pairwise(borders), strict=True)]
+    return [
+        Window(range(start, min(start + size, length)), range(*owned))
+        for start, owned in zip(starts, pairwise(borders), strict=True)
+    ]

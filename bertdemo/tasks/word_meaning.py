@@ -37,17 +37,25 @@ class Meanings:
 
     def flat_map(self, layer: int) -> Tensor:
         """(uses, 2): the two directions in which the vectors differ most."""
-        left, strengths, _ = torch.linalg.svd(self.vectors[layer] - self.vectors[layer].mean(dim=0), full_matrices=False)
+        left, strengths, _ = torch.linalg.svd(
+            self.vectors[layer] - self.vectors[layer].mean(dim=0), full_matrices=False
+        )
         points = (left * strengths)[:, :2]
         return points * torch.where(points[0] > 0, -1, 1)  # so that the map does not flip between layers
 
 
 def word_meanings(model: Model, sentences: str, words: str) -> Meanings:
     """`sentences` has one a line, and each holds one of the comma-separated `words`."""
-    lines = [line for line in checked_text(sentences, message("list of sentences"), _MAX_CHARACTERS).splitlines() if not is_blank(line)]
+    lines = [
+        line
+        for line in checked_text(sentences, message("list of sentences"), _MAX_CHARACTERS).splitlines()
+        if not is_blank(line)
+    ]
     if not 2 <= len(lines) <= MAX_SENTENCES:
         raise InputError("Type from 2 to {limit} sentences, one a line.", limit=MAX_SENTENCES)
-    wanted = [model.tokenizer.ids([word])[0] for word in re.split("[,，、;；]", checked_text(words, message("word"), 200))]
+    wanted = [
+        model.tokenizer.ids([word])[0] for word in re.split("[,，、;；]", checked_text(words, message("word"), 200))
+    ]
     uses = tuple(_find(model, line, number, wanted) for number, line in enumerate(lines, start=1))
     vectors = []
     for use in uses:
@@ -60,7 +68,9 @@ def neighbours(model: Model, vectors: Tensor, count: int = 6) -> list[list[tuple
     """For each vector, the tokens whose input embeddings point most nearly the same way."""
     table = model.network.encoder.embeddings.token.weight
     cosines = vectors @ table.T / table.norm(dim=1).clamp_min(1e-9)
-    return [[(model.tokenizer.spelling(word), row[word].item()) for word in model.best_words(row, count)] for row in cosines]
+    return [
+        [(model.tokenizer.spelling(word), row[word].item()) for word in model.best_words(row, count)] for row in cosines
+    ]
 
 
 def _find(model: Model, line: str, number: int, wanted: list[list[int]]) -> Use:

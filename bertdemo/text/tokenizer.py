@@ -43,7 +43,9 @@ class Tokenizer:
 
     def is_word(self, token_id: int) -> bool:
         """Whether the token may be offered to a reader, as special and reserved ones may not."""
-        return token_id not in self.special_ids and token_id < self.size and not _RESERVED.match(self.spelling(token_id))
+        return (
+            token_id not in self.special_ids and token_id < self.size and not _RESERVED.match(self.spelling(token_id))
+        )
 
     def random_word(self, random: Random) -> int:
         while not self.is_word(token_id := random.randrange(self.size)):

@@ -80,7 +80,9 @@ def _cut_attention(
     return wide, _fit_norm(small.attention_norm, narrow + update, wide @ projection)
 
 
-def _cut_feed_forward(large: Layer, small: Layer, wide: Tensor, narrow: Tensor, projection: Tensor) -> tuple[Tensor, Tensor]:
+def _cut_feed_forward(
+    large: Layer, small: Layer, wide: Tensor, narrow: Tensor, projection: Tensor
+) -> tuple[Tensor, Tensor]:
     theirs, ours = large.feed_forward, small.feed_forward
     units = F.gelu(theirs.expand(wide))
     kept = _most_useful(units, projection.T @ theirs.contract.weight, ours.expand.out_features)

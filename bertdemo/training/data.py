@@ -132,7 +132,9 @@ def _labels(name: str, records: Sequence[Any], known: tuple[str, ...]) -> tuple[
         found = [f"{prefix}-{tag}" for tag in tags for prefix in "BI"]
     else:
         # "Spam" and "spam" are one label, spelled as it first appears.
-        found = sorted({record.label.casefold(): record.label for record in reversed(records)}.values(), key=str.casefold)
+        found = sorted(
+            {record.label.casefold(): record.label for record in reversed(records)}.values(), key=str.casefold
+        )
     if not 2 <= len(found) <= MAX_LABELS:
         raise SetupError(f"{name} needs from 2 to {MAX_LABELS:,} different labels, and has {len(found):,}.")
     for usual in (known, SENTIMENT_LABELS, INFERENCE_LABELS):

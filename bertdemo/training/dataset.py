@@ -19,7 +19,10 @@ def shares(stage: Stage, sources: Sequence[Source]) -> list[float]:
     """Each source's share of the examples. Sources that match one pattern divide its weight by size."""
     weights = [0.0] * len(sources)
     for pattern, weight in stage.mix.items():
-        sizes = [source.size * (source.task == pattern or ("/" in pattern and fnmatch(source.name, pattern))) for source in sources]
+        sizes = [
+            source.size * (source.task == pattern or ("/" in pattern and fnmatch(source.name, pattern)))
+            for source in sources
+        ]
         weights = [so_far + weight * size / (sum(sizes) or 1) for so_far, size in zip(weights, sizes, strict=True)]
     return [weight / (sum(weights) or 1) for weight in weights]
 

@@ -63,8 +63,14 @@ def open_donor(donors: Donors, tokenizer: Tokenizer, texts: Sequence[str]) -> Ne
     table[~found & ~borrowed, -1] -= _PIECED_TOKEN_PENALTY
 
     shape = Shape(stored["n_layers"], stored["dim"], stored["n_heads"], stored["hidden_dim"])
-    donor = Network(Config(replace(shape, max_tokens=stored["max_position_embeddings"]), tokenizer.size, {"mask": Head()}))
-    weights |= {_TOKENS: table[:, :-1], _BIAS: table[:, -1], "encoder.embeddings.segment.weight": torch.zeros(2, shape.hidden_size)}
+    donor = Network(
+        Config(replace(shape, max_tokens=stored["max_position_embeddings"]), tokenizer.size, {"mask": Head()})
+    )
+    weights |= {
+        _TOKENS: table[:, :-1],
+        _BIAS: table[:, -1],
+        "encoder.embeddings.segment.weight": torch.zeros(2, shape.hidden_size),
+    }
     donor.load_state_dict({name: weights[name] for name in donor.state_dict()})
     return donor.eval()
 
@@ -82,7 +88,9 @@ def _token_table(
     spellings = defaultdict(list)
     for token in range(theirs.size):
         text = theirs.spelling(token)
-        spellings[text if text in SPECIAL_TOKENS else "".join(ours.backend.normalizer.normalize_str(text).split())].append(token)
+        spellings[
+            text if text in SPECIAL_TOKENS else "".join(ours.backend.normalizer.normalize_str(text).split())
+        ].append(token)
     rows, found = [], []
     for text in map(ours.spelling, range(ours.size)):
         found.append(text in spellings)

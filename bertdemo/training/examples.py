@@ -57,7 +57,9 @@ def tagged_example(record: Tagged, labels: Sequence[str], tokenizer: Tokenizer, 
     return Example(encoding.ids, encoding.segments, {"tag": targets})
 
 
-def question_example(record: Question, tokenizer: Tokenizer, room: int, sentences: int | None, random: Random) -> Example:
+def question_example(
+    record: Question, tokenizer: Tokenizer, room: int, sentences: int | None, random: Random
+) -> Example:
     """Show the question with the part of its passage that matters: a few `sentences`, or all that fits."""
     question = tokenizer.split(record.question)[: min(MAX_QUESTION_TOKENS, room // 2)]
     passage = tokenizer.split(record.context)

@@ -55,7 +55,9 @@ def find_files(paths: Sequence[Path]) -> list[DataFile]:
     for path in paths:
         if not path.exists():
             raise SetupError(f"{path} does not exist.")
-        candidates = [path] if path.is_file() else sorted(inside for inside in path.rglob("*") if _is_data(inside, path))
+        candidates = (
+            [path] if path.is_file() else sorted(inside for inside in path.rglob("*") if _is_data(inside, path))
+        )
         usable = [candidate for candidate in candidates if _suffix(candidate) in SUFFIXES]
         if not usable:
             raise SetupError(f"{path} has no training data: expected {', '.join(SUFFIXES)} files.")

@@ -49,11 +49,19 @@ class Budget:
 
 class Trainer:
     def __init__(self, objective: Objective, recipe: Recipe, data: Data, seed: int, device: torch.device) -> None:
-        self.objective, self.recipe, self.data, self.seed, self.device = objective.to(device), recipe, data, seed, device
+        self.objective, self.recipe, self.data, self.seed, self.device = (
+            objective.to(device),
+            recipe,
+            data,
+            seed,
+            device,
+        )
         self.optimiser = Optimiser(objective.network, recipe)
         self.progress = Progress()
         self.stages = [stage for stage in recipe.stages if any(shares(stage, data.train))]
-        self._rank, self._ranks = (distributed.get_rank(), distributed.get_world_size()) if distributed.is_initialized() else (0, 1)
+        self._rank, self._ranks = (
+            (distributed.get_rank(), distributed.get_world_size()) if distributed.is_initialized() else (0, 1)
+        )
         self._forward: nn.Module = objective
         if self._ranks > 1:
             self._forward = nn.parallel.DistributedDataParallel(objective, find_unused_parameters=True)
@@ -89,7 +97,9 @@ class Trainer:
     def _batches(self, stage: Stage) -> Iterator[Batch]:
         numbers = count(self.progress.stage_steps.get(stage.name, 0) * self._ranks + self._rank, self._ranks)
         workers = min(_GPU_LOADER_WORKERS, torch.get_num_threads()) if self.device.type == "cuda" else 0
-        yield from DataLoader(self._dataset(stage, self.data.train), batch_size=None, sampler=numbers, num_workers=workers)
+        yield from DataLoader(
+            self._dataset(stage, self.data.train), batch_size=None, sampler=numbers, num_workers=workers
+        )
 
     def _step(self, batch: Batch, spent: float) -> dict[HeadName, float]:
         torch.manual_seed((self.seed * 1_000_003 + self.progress.step) * self._ranks + self._rank)  # for dropout

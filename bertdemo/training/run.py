@@ -19,7 +19,17 @@ from tqdm import tqdm
 
 from bertdemo.errors import SetupError
 from bertdemo.model import hub
-from bertdemo.model.checkpoint import CONFIG, MODEL_FILES, TOKENIZER, open_model, open_tokenizer, read_json, replacing, save_model, write_json
+from bertdemo.model.checkpoint import (
+    CONFIG,
+    MODEL_FILES,
+    TOKENIZER,
+    open_model,
+    open_tokenizer,
+    read_json,
+    replacing,
+    save_model,
+    write_json,
+)
 from bertdemo.paths import METRICS, TRAINING_LOG
 from bertdemo.text.tokenizer import Tokenizer
 from bertdemo.text.vocabulary import learn_vocabulary
@@ -101,7 +111,9 @@ def _prepare(job: Job, resuming: bool, say: Callable[[str], None]) -> tuple[Obje
     train = [source for file, source in sources if not file.held_out]
     used = [any(shares(stage, [source])[0] for stage in job.recipe.stages) for source in train]
     if not all(used) and (unused := train[used.index(False)]).size:
-        raise SetupError(f"The {job.recipe.name} recipe has no place for {unused.name}. See docs/data.md for the layout.")
+        raise SetupError(
+            f"The {job.recipe.name} recipe has no place for {unused.name}. See docs/data.md for the layout."
+        )
     data = gather(train, [source for file, source in sources if file.held_out], base.config.heads if base else {})
     if "mask" in data.heads and "next_sentence" not in data.heads:
         say("No document has two sentences, so the model will have no next-sentence head.")
@@ -135,10 +147,19 @@ def _budget(job: Job, data: Data) -> Budget:
 def _train_to_the_end(job: Job, trainer: Trainer, fingerprint: str) -> bool:
     budget, saved_at = _budget(job, trainer.data), -float("inf")
     shape = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
-    bar = tqdm(desc="Training", total=1, initial=min(1, budget.spent(trainer.progress)), bar_format=shape, mininterval=1, disable=not is_leader())
+    bar = tqdm(
+        desc="Training",
+        total=1,
+        initial=min(1, budget.spent(trainer.progress)),
+        bar_format=shape,
+        mininterval=1,
+        disable=not is_leader(),
+    )
     with bar, _interruption() as interrupted:
         for losses in trainer.run(budget):
-            bar.set_postfix({"step": trainer.progress.step} | {head: f"{loss:.2f}" for head, loss in losses.items()}, refresh=False)
+            bar.set_postfix(
+                {"step": trainer.progress.step} | {head: f"{loss:.2f}" for head, loss in losses.items()}, refresh=False
+            )
             bar.update(min(1, budget.spent(trainer.progress)) - bar.n)
             stopping = trainer.total(interrupted.is_set()) > 0
             if is_leader() and (stopping or time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES):
@@ -154,7 +175,9 @@ def _save(job: Job, trainer: Trainer, fingerprint: str) -> None:
     (job.out / METRICS).unlink(missing_ok=True)
     save_model(job.out, trainer.objective.finished().cpu(), trainer.data.train[0].tokenizer)
     on_gpu = trainer.device.type == "cuda"
-    hardware = torch.cuda.get_device_name() if on_gpu else f"{platform.machine()} CPU, {torch.get_num_threads()} threads"
+    hardware = (
+        torch.cuda.get_device_name() if on_gpu else f"{platform.machine()} CPU, {torch.get_num_threads()} threads"
+    )
     about = {"recipe": job.recipe.name, "seed": job.seed, "hardware": hardware}
     write_json(job.out / TRAINING_LOG, about | asdict(trainer.progress))
     (job.out / CHECKPOINT).unlink(missing_ok=True)
@@ -195,7 +218,11 @@ def _interruption() -> Iterator[Event]:
 
 @contextmanager
 def _processes() -> Iterator[torch.device]:
-    device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", "0"))) if torch.cuda.is_available() else torch.device("cpu")
+    device = (
+        torch.device("cuda", int(os.environ.get("LOCAL_RANK", "0")))
+        if torch.cuda.is_available()
+        else torch.device("cpu")
+    )
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
         yield device
         return

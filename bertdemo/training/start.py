@@ -31,14 +31,18 @@ def new_objective(recipe: Recipe, data: Data, seed: int, base: Network | None = 
     keeps_pooler = base is not None and hasattr(base, "pooler") and any(name in heads for name in CLS_HEADS)
     if base:
         parts = ("encoder.", *(f"heads.{name}." for name in kept), *["pooler."] * keeps_pooler)
-        network.load_state_dict({name: value for name, value in base.state_dict().items() if name.startswith(parts)}, strict=False)
+        network.load_state_dict(
+            {name: value for name, value in base.state_dict().items() if name.startswith(parts)}, strict=False
+        )
     return Objective(network, standardise_cls=not keeps_pooler)
 
 
 def cut_from_donor(network: Network, recipe: Recipe, data: Data, texts: Sequence[str], seed: int) -> None:
     assert recipe.donors
     tokenizer = data.train[0].tokenizer
-    datasets = [StageDataset(replace(stage, long_share=0), data.train, seed, recipe.shape.max_tokens) for stage in recipe.stages]
+    datasets = [
+        StageDataset(replace(stage, long_share=0), data.train, seed, recipe.shape.max_tokens) for stage in recipe.stages
+    ]
     examples = [example for dataset in datasets for step in range(_CUTTING_STEPS) for example in dataset.examples(step)]
     donor = open_donor(recipe.donors, tokenizer, texts[::10])
     cut_down(donor, network.eval(), collate(pack(examples), tokenizer.pad.id), torch.Generator().manual_seed(seed))

@@ -20,7 +20,9 @@ def save_state(folder: Path, trainer: Trainer, fingerprint: str) -> None:
         tensors |= {f"optimiser/{name}/{key}": value for key, value in trainer.optimiser.state_of(parameter).items()}
     metadata = {"fingerprint": fingerprint, "progress": json.dumps(asdict(trainer.progress))}
     with replacing(folder / CHECKPOINT) as scratch:
-        safetensors.torch.save_file({name: tensor.cpu().contiguous() for name, tensor in tensors.items()}, scratch, metadata)
+        safetensors.torch.save_file(
+            {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}, scratch, metadata
+        )
 
 
 def load_state(folder: Path, trainer: Trainer) -> None:

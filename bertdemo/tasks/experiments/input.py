@@ -41,11 +41,17 @@ def readings(tokenizer: Tokenizer, text: str) -> dict[str, Reading]:
     """Read with only the vocabulary's single characters, with all of it, and with only its whole words."""
     pieces = tokenizer.split(text)
     words = [[pieces[place] for place in group] for group in word_groups(pieces)]
-    characters = [_look_up(tokenizer, letter) for word in words for letter in ([UNK] if word[0].text == UNK else joined(word))]
+    characters = [
+        _look_up(tokenizer, letter) for word in words for letter in ([UNK] if word[0].text == UNK else joined(word))
+    ]
     # With no spaces to split at, a run of Chinese is one word.
     runs: list[list[Token]] = []
     for word in words:
-        if runs and runs[-1][-1].end == word[0].start and _CHINESE_RUN.fullmatch(text[runs[-1][0].start : word[-1].end]):
+        if (
+            runs
+            and runs[-1][-1].end == word[0].start
+            and _CHINESE_RUN.fullmatch(text[runs[-1][0].start : word[-1].end])
+        ):
             runs[-1] += word
         else:
             runs.append(list(word))
@@ -69,7 +75,10 @@ class Padding:
 def pad(model: Model, encoding: Encoding) -> Padding:
     real = len(encoding)
     pads = min(PADS, model.max_tokens - real)
-    padded, plain = Encoding((*encoding.tokens, *[model.tokenizer.pad] * pads), encoding.notices), model.encode(encoding)
+    padded, plain = (
+        Encoding((*encoding.tokens, *[model.tokenizer.pad] * pads), encoding.notices),
+        model.encode(encoding),
+    )
     masked = model.encode(padded, visible=[True] * real + [False] * pads)
     return Padding(padded, moved(plain, masked[:real]), moved(plain, model.encode(padded)[:real]))
 
@@ -85,5 +94,9 @@ def _look_up(tokenizer: Tokenizer, text: str) -> Token:
 
 @lru_cache(maxsize=1)
 def _sizes(tokenizer: Tokenizer) -> tuple[int, int]:
-    whole = [text for text in map(tokenizer.spelling, filter(tokenizer.is_word, range(tokenizer.size))) if not text.startswith(CONTINUATION)]
+    whole = [
+        text
+        for text in map(tokenizer.spelling, filter(tokenizer.is_word, range(tokenizer.size)))
+        if not text.startswith(CONTINUATION)
+    ]
     return sum(len(text) == 1 for text in whole), len(whole)

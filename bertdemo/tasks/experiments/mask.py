@@ -40,12 +40,18 @@ def fill_slot(model: Model, encoding: Encoding, slot: int, seed: int = 0) -> dic
     """Show the slot in each of the three ways that training does, and ask about every token."""
     truth = encoding.tokens[slot]
     stranger = model.tokenizer.token(model.tokenizer.random_word(Random(seed * model.tokenizer.size + truth.id)))
-    stand_ins = {"masked": masked(model, truth), "random": truth._replace(id=stranger.id, text=stranger.text), "kept": truth}
+    stand_ins = {
+        "masked": masked(model, truth),
+        "random": truth._replace(id=stranger.id, text=stranger.text),
+        "kept": truth,
+    }
     checks = {}
     for name, token in stand_ins.items():
         shown = _with(encoding, slot, token)
         probabilities = model.probabilities("mask", model.encode(shown))
-        guess = Guess(shown, [True] * len(shown), candidates(model, probabilities[slot], 5), probabilities[slot, truth.id].item())
+        guess = Guess(
+            shown, [True] * len(shown), candidates(model, probabilities[slot], 5), probabilities[slot, truth.id].item()
+        )
         checks[name] = Check(guess, probabilities[torch.arange(len(shown)), shown.ids].tolist())
     return checks
 
