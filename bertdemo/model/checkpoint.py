@@ -11,6 +11,7 @@ import safetensors.torch
 import tokenizers
 import torch
 from torch import Tensor
+from torch.overrides import TorchFunctionMode
 
 from bertdemo.errors import SetupError
 from bertdemo.model.config import Config
@@ -22,7 +23,8 @@ from bertdemo.text.vocabulary import CLS, MASK, PAD, SEP, UNK
 
 CONFIG, WEIGHTS, TOKENIZER = "config.json", "model.safetensors", "tokenizer.json"
 TOKENIZER_CONFIG, VOCABULARY = "tokenizer_config.json", "vocab.txt"
-MODEL_FILES = (CONFIG, WEIGHTS, TOKENIZER, TOKENIZER_CONFIG, VOCABULARY)
+# In the order of downloading: once the weights are there, so is the rest.
+MODEL_FILES = (CONFIG, TOKENIZER_CONFIG, TOKENIZER, VOCABULARY, WEIGHTS)
 
 
 @contextmanager
@@ -104,8 +106,15 @@ def open_tokenizer(folder: Path) -> Tokenizer:
         return Tokenizer(tokenizers.Tokenizer.from_file(str(folder / TOKENIZER)))
 
 
+class _WithoutRandomWeights(TorchFunctionMode):
+    """Skip drawing weights that are about to be replaced. The meta device does too, but takes a second to import."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        return None if getattr(func, "__module__", "") == "torch.nn.init" else func(*args, **kwargs or {})
+
+
 def _network_of(config: Config, tensors: dict[str, Tensor]) -> Network:
-    with torch.device("meta"):  # no point in drawing random weights
+    with _WithoutRandomWeights():
         network = Network(config)
     weights = {name: tensors[name_on_disk(name)].float() for name in network.state_dict()}
     network.load_state_dict(weights, assign=True)

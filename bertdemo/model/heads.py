@@ -22,7 +22,10 @@ class MaskedWordHead(nn.Module):
         self.bias = nn.Parameter(torch.zeros(config.vocab_size))
 
     def forward(self, vectors: Tensor, token_embeddings: Tensor) -> Tensor:
-        return F.linear(self.norm(F.gelu(self.transform(vectors))), token_embeddings, self.bias)
+        return self.match(self.norm(F.gelu(self.transform(vectors))), token_embeddings)
+
+    def match(self, vectors: Tensor, token_embeddings: Tensor) -> Tensor:
+        return F.linear(vectors, token_embeddings, self.bias)  # (..., H) -> (..., vocabulary)
 
 
 class Network(nn.Module):

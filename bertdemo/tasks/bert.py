@@ -4,6 +4,7 @@ from pathlib import Path
 
 from bertdemo.model import hub
 from bertdemo.model.checkpoint import open_model
+from bertdemo.model.packed import pack
 from bertdemo.tasks.answer import answer
 from bertdemo.tasks.attention import attention
 from bertdemo.tasks.classify import inference, sentiment
@@ -27,7 +28,8 @@ class Bert(Model):
     @classmethod
     def open(cls, source: str | Path, on_progress: hub.Progress | None = None) -> "Bert":
         folder = hub.locate(source, on_progress)
-        return cls(*open_model(folder), name=str(source), folder=folder)
+        network, tokenizer = open_model(folder)
+        return cls(pack(network), tokenizer, name=str(source), folder=folder)
 
     def __repr__(self) -> str:
         shape = self.network.config.shape
