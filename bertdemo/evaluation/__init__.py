@@ -1,0 +1,1 @@
+"""Scores on held-out data, reached through the same tasks that the app calls."""
