@@ -1,6 +1,9 @@
 """The `bertdemo` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
+import io
+import math
 import os
+import shlex
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -18,6 +21,12 @@ app = typer.Typer(
 _INTERRUPTED = 130
 
 
+def _finite(number: float | None) -> float | None:
+    if number is not None and not math.isfinite(number):
+        raise typer.BadParameter(f"{number} is not a finite number.")
+    return number
+
+
 @app.command()
 def train(
     out: Annotated[Path, Option(help="Folder for the model. An unfinished run there is resumed.")],
@@ -26,9 +35,9 @@ def train(
     ] = None,
     recipe: Annotated[str | None, Option(help="small, fine-tune, bundled or full. Default: by the data.")] = None,
     base: Annotated[str | None, Option("--from", help="Start from this model: bundled, a folder or a Hub id.")] = None,
-    minutes: Annotated[float | None, Option(min=0.01, help="Train for this long.")] = None,
+    minutes: Annotated[float | None, Option(min=0.01, callback=_finite, help="Train for this long.")] = None,
     steps: Annotated[int | None, Option(min=1, help="Train for this many steps.")] = None,
-    seed: Annotated[int, Option(min=0, max=2**31)] = 0,
+    seed: Annotated[int, Option(min=0, max=2**31, help="The same seed and steps give the same model.")] = 0,
     cache: Annotated[Path | None, Option(help="Keep the vocabulary and tokenised text here, for later runs.")] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the model or run in --out.")] = False,
 ) -> None:
@@ -37,7 +46,9 @@ def train(
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     from bertdemo.training import run
     from bertdemo.training.files import TEXT, find_files
+    from bertdemo.training.processes import is_leader
     from bertdemo.training.recipes import FINE_TUNE, RECIPES, SMALL
+    from bertdemo.training.summary import summarise
 
     if minutes and steps:
         raise SetupError("Give --minutes or --steps, not both.")
@@ -46,12 +57,27 @@ def train(
     if recipe not in RECIPES:
         raise SetupError(f"There is no recipe {recipe!r}. Choose from {', '.join(RECIPES)}.")
     base = base or ("bundled" if recipe == FINE_TUNE.name else None)
-    say = print if run.is_leader() else lambda _: None
+    say = print if is_leader() else lambda _: None
     say(f"Recipe: {recipe}" + (f", from the model {base}." if base else "."))
     data = run.train(run.Job(files, out, RECIPES[recipe], base, minutes, steps, seed, cache, overwrite), say)
     if data is None:
         say("Stopped and saved. Run the same command to resume.")
         raise typer.Exit(_INTERRUPTED)
+    if is_leader():
+        print(*summarise(out, data), sep="\n")
+        print(f"\nSaved. To try it in the browser:\n  bertdemo serve --model {shlex.quote(str(out.absolute()))}")
+
+
+@app.command()
+def data(
+    out: Annotated[Path, Option(help="The data folder. Files that are already there are kept.")],
+    megabytes: Annotated[float, Option(min=0.001, callback=_finite, help="Stop each file at this size.")] = 150,
+) -> None:
+    """Download Wikipedia, SQuAD, SST-2, MNLI and Universal Dependencies, for the bundled and full recipes."""
+    from bertdemo.training import originals
+
+    originals.build(out, megabytes)
+    print(f"\nTo train on it:\n  bertdemo train {shlex.quote(str(out.absolute()))} --recipe full --out runs/full")
 
 
 @app.command()
@@ -95,7 +121,11 @@ def space(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every terminal can show Chinese
     try:
         app(arguments, prog_name="bertdemo")
     except InputError as error:
         sys.exit(f"bertdemo: {error}")
+    except OSError as error:
+        sys.exit(f"bertdemo: {error.filename}: {error.strerror}." if error.filename else f"bertdemo: {error}")

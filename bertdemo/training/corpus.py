@@ -11,6 +11,7 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
+from bertdemo.errors import SetupError
 from bertdemo.model.checkpoint import replacing
 from bertdemo.text.tokenizer import Tokenizer
 
@@ -43,7 +44,10 @@ class Corpus:
 
     @classmethod
     def load(cls, path: Path) -> "Corpus":
-        return cls(**safetensors.numpy.load_file(path))
+        try:
+            return cls(**safetensors.numpy.load_file(path))
+        except safetensors.SafetensorError as error:
+            raise SetupError(f"{path} in the cache is damaged. Delete it.") from error
 
     def save(self, path: Path) -> None:
         arrays = {"ids": self.ids, "sentences": self.sentences, "documents": self.documents}

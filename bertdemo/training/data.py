@@ -1,9 +1,8 @@
 """Files to sources: a vocabulary, tokenised text, labelled records, and a held-out part of each."""
 
-import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -14,7 +13,7 @@ from bertdemo.text.sentences import guess_language
 from bertdemo.text.tokenizer import Tokenizer
 from bertdemo.training.corpus import Corpus
 from bertdemo.training.documents import read_sentences
-from bertdemo.training.files import TEXT, DataFile
+from bertdemo.training.files import TEXT, DataFile, digest_of
 from bertdemo.training.records import Classified, Question, Tagged, head_of, read_records
 from bertdemo.training.sources import LabelledSource, Source, TextSource
 
@@ -41,24 +40,42 @@ def vocabulary_texts(files: Sequence[DataFile]) -> list[str]:
     streams = [file.lines() for file in plain] or [map(_text_of, read_records(file)) for file in train]
     texts = [line for stream in streams for line in _first(stream, limit) if line.strip()]
     if not texts:
-        raise SetupError(f"There is no text to train on in {', '.join(str(file.path) for file in files[:3])}.")
+        cause = "" if train else " Dev files are held out."
+        raise SetupError(f"There is no text to train on in {', '.join(str(file.path) for file in files[:3])}.{cause}")
     return texts
 
 
+def grouped(files: Sequence[DataFile]) -> list[list[DataFile]]:
+    """The files of each source. Loose text files of one language make one, with each file a document or more."""
+    groups: dict[object, list[DataFile]] = {}
+    for file in files:
+        is_loose = file.suffix == TEXT and not file.language
+        groups.setdefault((_text_language(file), file.held_out) if is_loose else file, []).append(file)
+    return list(groups.values())
+
+
 def read_source(file: DataFile, tokenizer: Tokenizer, cache: Path | None = None, limit: int | None = None) -> Source:
-    """Read one file. Text is cut after `limit` characters, and its token ids are kept in `cache`."""
-    if file.suffix != TEXT:
-        records = read_records(file)
-        language = file.language or guess_language(" ".join(map(_text_of, records[:50])))
-        return LabelledSource(file.name, language, head_of(records[0]), records, tokenizer)
-    language = file.language or guess_language("".join(islice(file.lines(), 50)))
-    stored = cache and cache / f"{_cache_key(file, tokenizer, limit)}.safetensors"
+    return read_group([file], tokenizer, cache, limit)
+
+
+def read_group(
+    files: Sequence[DataFile], tokenizer: Tokenizer, cache: Path | None = None, limit: int | None = None
+) -> Source:
+    """Read one of `grouped`'s groups. Each text is cut after `limit` characters, and token ids are kept in `cache`."""
+    first = files[0]
+    if first.suffix != TEXT:
+        records = read_records(first)
+        language = first.language or guess_language(" ".join(map(_text_of, records[:50])))
+        return LabelledSource(first.name, language, head_of(records[0]), records, tokenizer)
+    name = first.name + f" and {len(files) - 1} more" * (len(files) > 1)
+    stored = cache and cache / f"{_cache_key(files, tokenizer, limit)}.safetensors"
     if stored and stored.exists():
-        return TextSource(file.name, language, Corpus.load(stored), tokenizer)
-    corpus = Corpus.build(read_sentences(_first(file.lines(), limit)), tokenizer)
+        return TextSource(name, _text_language(first), Corpus.load(stored), tokenizer)
+    sentences = chain.from_iterable(read_sentences(_first(file.lines(), limit)) for file in files)
+    corpus = Corpus.build(sentences, tokenizer)
     if stored:
         corpus.save(stored)
-    return TextSource(file.name, language, corpus, tokenizer)
+    return TextSource(name, _text_language(first), corpus, tokenizer)
 
 
 def gather(train: Sequence[Source], held_out: Sequence[Source], known: dict[HeadName, Head]) -> Data:
@@ -83,8 +100,12 @@ def _first(lines: Iterable[str], characters: int | None) -> Iterator[str]:
         yield line
 
 
-def _cache_key(file: DataFile, tokenizer: Tokenizer, limit: int | None) -> str:
-    return hashlib.sha256(f"{file.digest()} {limit} {tokenizer.backend.to_str()}".encode()).hexdigest()[:16]
+def _text_language(file: DataFile) -> str:
+    return file.language or guess_language("".join(islice(file.lines(), 50)))
+
+
+def _cache_key(files: Sequence[DataFile], tokenizer: Tokenizer, limit: int | None) -> str:
+    return digest_of(([file.digest() for file in files], limit, tokenizer.backend.to_str()))
 
 
 def _text_of(record: Any) -> str:

@@ -1,5 +1,6 @@
 """Plain text, however its lines are broken, as a stream of sentences."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
@@ -10,6 +11,7 @@ END_OF_DOCUMENT = ""
 
 _SHORTEST_WRAPPED_LINE = 30  # in bytes, which weighs a Chinese character at three letters
 _LONGEST_SENTENCE = 2000
+_RUN_OF_WORDS = re.compile(r"\S.{0,299}(?=\s|$)|\S{1,300}")
 
 
 def read_sentences(lines: Iterable[str]) -> Iterator[str]:
@@ -20,8 +22,11 @@ def read_sentences(lines: Iterable[str]) -> Iterator[str]:
     punctuated = 10 * sum(is_finished(line) or len(split_sentences(line)) > 1 for line in opening) >= sum(
         not is_blank(line) for line in opening
     )
+    lines = chain(opening, lines, [""])
+    if not punctuated:  # examples start where sentences do, so the rest of an endless one would never be seen
+        lines = (run for line in lines for run in _RUN_OF_WORDS.findall(line) or [""])
     unfinished, previous = "", ""
-    for line in map(str.strip, chain(opening, lines, [""])):
+    for line in map(str.strip, lines):
         if is_blank(line):
             if unfinished:
                 yield from (unfinished, END_OF_DOCUMENT)

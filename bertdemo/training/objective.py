@@ -10,6 +10,8 @@ from bertdemo.model.config import HeadName
 from bertdemo.model.heads import CLS_HEADS, Network
 from bertdemo.training.batches import IGNORED, Batch
 
+_CLS_MOMENTUM = 0.02
+
 
 class Objective(nn.Module):
     """The network with its losses.
@@ -23,28 +25,38 @@ class Objective(nn.Module):
         super().__init__()
         self.network = network
         wanted = standardise_cls and hasattr(network, "pooler")
-        self.cls_norm = nn.BatchNorm1d(network.config.shape.hidden_size, 1e-3, 0.02, affine=False) if wanted else None
+        size = network.config.shape.hidden_size
+        self.cls_norm = nn.BatchNorm1d(size, 1e-3, _CLS_MOMENTUM, affine=False) if wanted else None
 
     def forward(self, batch: Batch) -> dict[HeadName, Tensor]:
-        hidden = self.network.encoder(batch.ids, batch.segments, batch.positions, batch.visible)
+        return {head: F.cross_entropy(scores, labels) for head, (scores, labels) in self.predict(batch).items()}
+
+    def predict(self, batch: Batch) -> dict[HeadName, tuple[Tensor, Tensor]]:
+        """Each head's scores, with the choices along axis 1, and the right choices."""
+        segments = batch.segments.clamp(max=self.network.config.segments - 1)
+        hidden = self.network.encoder(batch.ids, segments, batch.positions, batch.visible)
         vectors, labels = {}, {}
         for head, (positions, padded_labels) in batch.targets.items():
             if head in self.network.heads:
                 rows, slots = (padded_labels != IGNORED).nonzero(as_tuple=True)
                 vectors[head], labels[head] = hidden[rows, positions[rows, slots]], padded_labels[rows, slots]
         vectors |= self._standardised({head: vectors[head] for head in CLS_HEADS if head in vectors})
-        losses = {head: F.cross_entropy(self.network.scores(head, vectors[head]), labels[head]) for head in vectors}
-        if len(batch.answers):
-            losses["answer"] = self._answer_loss(hidden, batch)
-        return losses
+        predictions = {head: (self.network.scores(head, vectors[head]), labels[head]) for head in vectors}
+        if len(batch.answers) and "answer" in self.network.heads:
+            predictions["answer"] = self._answer_scores(hidden, batch), batch.answers[:, 2:]
+        return predictions
 
     @torch.no_grad()
     def finished(self) -> Network:
-        if self.cls_norm and self.cls_norm.running_var is not None and self.cls_norm.running_mean is not None:
+        if self.cls_norm and (steps := int(self.cls_norm.get_buffer("num_batches_tracked"))):
+            # After a short run the running averages still hold some of their starting values, 0 and 1.
+            start = (1 - _CLS_MOMENTUM) ** steps
+            mean = self.cls_norm.get_buffer("running_mean") / (1 - start)
+            variance = (self.cls_norm.get_buffer("running_var") - start).clamp_min(0) / (1 - start)
             pooler = self.network.pooler
-            pooler.weight /= (self.cls_norm.running_var + self.cls_norm.eps).sqrt()
-            pooler.bias -= pooler.weight @ self.cls_norm.running_mean
-            self.cls_norm = None
+            pooler.weight /= (variance + self.cls_norm.eps).sqrt()
+            pooler.bias -= pooler.weight @ mean
+        self.cls_norm = None
         return self.network.eval()
 
     def _standardised(self, vectors: dict[HeadName, Tensor]) -> dict[HeadName, Tensor]:
@@ -54,9 +66,9 @@ class Objective(nn.Module):
         self.cls_norm.train(self.training and len(together) > 1)
         return dict(zip(vectors, self.cls_norm(together).split([len(part) for part in vectors.values()]), strict=True))
 
-    def _answer_loss(self, hidden: Tensor, batch: Batch) -> Tensor:
-        rows, owners, targets = batch.answers[:, 0], batch.answers[:, 1:2], batch.answers[:, 2:]
+    def _answer_scores(self, hidden: Tensor, batch: Batch) -> Tensor:
+        rows, owners = batch.answers[:, 0], batch.answers[:, 1:2]
         passage_or_cls = (batch.segments[rows] == 1) | (batch.positions[rows] == 0)
         allowed = (batch.owners[rows] == owners) & passage_or_cls  # (Q, T)
         scores = self.network.scores("answer", hidden)[rows]  # (Q, T, 2)
-        return F.cross_entropy(scores.masked_fill(~allowed[..., None], -math.inf), targets)
+        return scores.masked_fill(~allowed[..., None], -math.inf)

@@ -94,28 +94,33 @@ _LOSS_WEIGHTS: dict[HeadName, float] = {
     "tag": 0.4,
 }
 
+# Short pairs with many masks teach the most in a second.
+_QUICK = Style(
+    max_tokens=64, masking=Masking(rate=0.25, max_masks=40), pairing=Pairing(one_sentence_share=0.9), lone_share=0.1
+)
+
 SMALL = Recipe(
     name="small",
     shape=Shape(layers=2, hidden_size=128, attention_heads=4, feed_forward_size=256, max_tokens=128),
     vocab_size=8000,
-    stages=(Stage("pre-training", 1, 32, _EVERY_TASK, Style(max_tokens=64, lone_share=0.1), long_share=0.1),),
-    steps=1500,
-    learning_rate=3e-3,
-    outer_learning_rate=3e-3,
+    stages=(Stage("pre-training", 1, 48, _EVERY_TASK, _QUICK, long_share=0.1),),
+    steps=1800,
+    learning_rate=8e-3,
+    outer_learning_rate=4e-3,
     muon=True,
     weight_decay=0.1,
+    loss_weights={"next_sentence": 0.3},
 )
 
-FINE_TUNE = replace(
-    SMALL,
+FINE_TUNE = Recipe(
     name="fine-tune",
+    shape=SMALL.shape,  # the starting model's own shape and vocabulary take the place of these
+    vocab_size=SMALL.vocab_size,
     stages=(Stage("fine-tuning", 1, 16, _EVERY_TASK, Style(max_tokens=256, lone_share=0.1)),),
     steps=2000,
     most_epochs=4,
     learning_rate=5e-5,
     outer_learning_rate=5e-4,
-    muon=False,
-    weight_decay=0.01,
     warm_up_steps=10,
 )
 

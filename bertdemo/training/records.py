@@ -47,7 +47,7 @@ class Question:
 Record = Classified | Tagged | Question
 
 
-class _NothingAsked(Exception):
+class _NothingAsked(ValueError):
     """Public question sets have a few such rows."""
 
 
@@ -62,7 +62,7 @@ def read_records(file: DataFile) -> list[Any]:
     records: list[Record] = []
     for line, fields in _json_rows(file) if file.suffix == JSON_LINES else _csv_rows(file):
         try:
-            record = _record({_field_name(key): value for key, value in fields.items()})
+            record = parse_record({_field_name(key): value for key, value in fields.items()})
         except _NothingAsked:
             logging.getLogger(__name__).warning(file.error(line, "skipped, because the question is empty."))
             continue
@@ -122,7 +122,8 @@ def _find_header(file: DataFile, lines: list[str]) -> tuple[int, str, list[str]]
     raise file.error(1, f"no header row. Name the columns {_EXPECTED.replace(';', ', or')}.")
 
 
-def _record(fields: dict[str, Any]) -> Record:
+def parse_record(fields: dict[str, Any]) -> Record:
+    """The fields say which task a row is for. A ValueError says what is wrong with it."""
     if "question" in fields and "context" in fields:
         return _question(fields)
     if "words" in fields or "tags" in fields:

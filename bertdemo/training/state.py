@@ -19,27 +19,35 @@ def save_state(folder: Path, trainer: Trainer, fingerprint: str) -> None:
     for name, parameter in trainer.objective.named_parameters():
         tensors |= {f"optimiser/{name}/{key}": value for key, value in trainer.optimiser.state_of(parameter).items()}
     metadata = {"fingerprint": fingerprint, "progress": json.dumps(asdict(trainer.progress))}
-    with replacing(folder / CHECKPOINT) as scratch:
-        safetensors.torch.save_file(
-            {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}, scratch, metadata
-        )
+    stored = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
+    try:
+        with replacing(folder / CHECKPOINT) as scratch:
+            safetensors.torch.save_file(stored, scratch, metadata)
+    except safetensors.SafetensorError as error:
+        raise SetupError(f"{folder / CHECKPOINT} cannot be written: {error}. Any earlier one is intact.") from error
 
 
 def load_state(folder: Path, trainer: Trainer) -> None:
     parameters, weights = dict(trainer.objective.named_parameters()), {}
-    for stored, tensor in safetensors.torch.load_file(folder / CHECKPOINT, str(trainer.device)).items():
-        kind, name, *key = stored.split("/")
-        if kind == "weights":
-            weights[name] = tensor
-        else:
-            trainer.optimiser.state_of(parameters[name])[key[0]] = tensor.clone()
-    trainer.objective.load_state_dict(weights)
+    try:
+        for stored, tensor in safetensors.torch.load_file(folder / CHECKPOINT, str(trainer.device)).items():
+            kind, name, *key = stored.split("/")
+            if kind == "weights":
+                weights[name] = tensor
+            else:
+                trainer.optimiser.state_of(parameters[name])[key[0]] = tensor.clone()
+        trainer.objective.load_state_dict(weights)
+    except (KeyError, RuntimeError) as error:
+        raise SetupError(
+            f"{folder / CHECKPOINT} is of a model with another shape. Delete it to start again."
+        ) from error
     trainer.progress = Progress(**json.loads(read_metadata(folder)["progress"]))
 
 
 def read_metadata(folder: Path) -> dict[str, str]:
+    """Empty if the checkpoint is damaged."""
     try:
         with safetensors.safe_open(folder / CHECKPOINT, "pt") as file:
-            return file.metadata()
-    except safetensors.SafetensorError as error:
-        raise SetupError(f"{folder / CHECKPOINT} is damaged. Add --overwrite to start again.") from error
+            return file.metadata() or {}
+    except safetensors.SafetensorError:
+        return {}
