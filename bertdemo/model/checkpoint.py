@@ -25,6 +25,7 @@ CONFIG, WEIGHTS, TOKENIZER = "config.json", "model.safetensors", "tokenizer.json
 TOKENIZER_CONFIG, VOCABULARY = "tokenizer_config.json", "vocab.txt"
 # In the order of downloading: once the weights are there, so is the rest.
 MODEL_FILES = (CONFIG, TOKENIZER_CONFIG, TOKENIZER, VOCABULARY, WEIGHTS)
+_PICKLE = "pytorch_model.bin"
 
 
 @contextmanager
@@ -81,6 +82,8 @@ def open_network(folder: Path) -> Network:
     stored = read_json(folder / CONFIG)
     with _reading(folder / CONFIG):
         check_architecture(stored)
+    if (folder / _PICKLE).exists() and not (folder / WEIGHTS).exists():
+        raise without_safetensors(folder)
     with _reading(folder / WEIGHTS):
         tensors = {modern_name(name): tensor for name, tensor in safetensors.torch.load_file(folder / WEIGHTS).items()}
     with _reading(folder / CONFIG):
@@ -89,6 +92,10 @@ def open_network(folder: Path) -> Network:
             tensors = {name.replace("classifier.", f"{classifier[0]}."): tensor for name, tensor in tensors.items()}
     with _reading(folder / WEIGHTS):
         return _network_of(config, tensors)
+
+
+def without_safetensors(source: str | Path) -> SetupError:
+    return SetupError(f"{source} has no {WEIGHTS}. Other formats can run code, and are refused.")
 
 
 def open_tokenizer(folder: Path) -> Tokenizer:

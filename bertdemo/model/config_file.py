@@ -55,8 +55,11 @@ def config_from_json(stored: dict[str, Any], tensors: Collection[str]) -> Config
         }
     else:
         heads = _published_heads(stored, tensors)
+    shape = Shape(**{name: stored[key] for name, key in _SHAPE_FIELDS.items()})
+    if shape.hidden_size % shape.attention_heads:
+        raise ValueError(f"{shape.attention_heads} attention heads cannot share a hidden size of {shape.hidden_size}.")
     return Config(
-        shape=Shape(**{name: stored[key] for name, key in _SHAPE_FIELDS.items()}),
+        shape=shape,
         vocab_size=stored["vocab_size"],
         heads=heads,
         segments=stored.get("type_vocab_size", 2),

@@ -7,7 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from bertdemo.errors import SetupError
-from bertdemo.model.checkpoint import CONFIG, MODEL_FILES, TOKENIZER, VOCABULARY, WEIGHTS, read_json
+from bertdemo.model.checkpoint import (
+    CONFIG,
+    MODEL_FILES,
+    TOKENIZER,
+    VOCABULARY,
+    WEIGHTS,
+    read_json,
+    without_safetensors,
+)
 from bertdemo.model.config_file import check_architecture
 from bertdemo.paths import BUNDLED_MODEL
 
@@ -66,7 +74,7 @@ def download(repo: str, names: tuple[str, ...] = MODEL_FILES, on_progress: Progr
                 if _status(error) != 404:
                     raise
                 if name == WEIGHTS:
-                    raise SetupError(f"{repo} has no {WEIGHTS}. Other formats can run code, and are refused.") from None
+                    raise without_safetensors(repo) from None
     return folder
 
 
