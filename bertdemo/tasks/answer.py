@@ -88,9 +88,11 @@ def answer(model: Model, question: str, context: str) -> Answer:
     best = decoded.candidates[0]
     place = next(place for place, token in enumerate(passage.tokens) if token.start == best.start)
     shown = next(number for number, window in enumerate(windows) if place in window.owned)
-    found = (best.text, best.start, best.end, best.probability)
-    outcome = found if decoded.reason == "span" else (None, None, None, decoded.no_answer_probability)
-    return Answer(*outcome, decoded, passage.tokens, windows[shown].seen, encoding=encodings[shown])
+    seen, encoding = windows[shown].seen, encodings[shown]
+    found = Answer(best.text, best.start, best.end, best.probability, decoded, passage.tokens, seen, encoding=encoding)
+    if decoded.reason == "span":
+        return found
+    return replace(found, text=None, start=None, end=None, probability=decoded.no_answer_probability)
 
 
 def decode(scores: Tensor, passage: Sequence[Token], context: str, abstains: bool) -> Decoded:

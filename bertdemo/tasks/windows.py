@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from math import ceil
 
 
 @dataclass(frozen=True)
@@ -17,10 +18,13 @@ class Window:
 
 
 def overlapping_windows(length: int, size: int) -> list[Window]:
-    stride = max(1, size * 2 // 3)
-    starts = [*range(0, length - size, stride), max(0, length - size)]
+    """The fewest windows of at most `size` that overlap by a third of it, each no longer than it need be."""
+    overlap = size // 3
+    count = max(1, ceil((length - overlap) / (size - overlap)))
+    size = ceil((length + (count - 1) * overlap) / count)
+    starts = [number * (length - size) // max(1, count - 1) for number in range(count)]
     borders = [0, *((start + size + following) // 2 for start, following in pairwise(starts)), length]
     return [
-        Window(range(start, min(start + size, length)), range(*owned))
+        Window(range(start, start + size), range(*owned))
         for start, owned in zip(starts, pairwise(borders), strict=True)
     ]

@@ -10,7 +10,7 @@ import tokenizers
 from bertdemo.errors import InputError, Message, SetupError, message
 from bertdemo.text.encoding import Encoding, Token, fitted_lengths
 from bertdemo.text.limits import MAX_CHARACTERS, checked_text
-from bertdemo.text.vocabulary import CLS, MASK, PAD, SEP, SPECIAL_TOKENS, UNK
+from bertdemo.text.vocabulary import CLS, MASK, PAD, SEP, UNK
 
 MASK_SPELLINGS = re.compile(r"[\[［【<＜]\s*(?:mask|ｍａｓｋ)\s*[\]］】>＞]|[_＿]{3,}", re.IGNORECASE)
 _TYPED_SPECIAL = re.compile(r"\[(?:CLS|SEP|PAD|UNK|MASK)\]", re.IGNORECASE)
@@ -28,11 +28,7 @@ class Tokenizer:
         backend.encode_special_tokens = True  # a typed "[SEP]" must not become the real one
         self.backend = backend
         self.size: int = backend.get_vocab_size()
-        if missing := [text for text in SPECIAL_TOKENS if backend.token_to_id(text) is None]:
-            raise SetupError(f"The vocabulary is not BERT's: it has no {missing[0]}.")
-        self.pad, self.unk, self.cls, self.sep, self.mask = (
-            Token(backend.token_to_id(text), text) for text in (PAD, UNK, CLS, SEP, MASK)
-        )
+        self.pad, self.unk, self.cls, self.sep, self.mask = map(self._special, (PAD, UNK, CLS, SEP, MASK))
         self.special_ids = [token.id for token in (self.pad, self.unk, self.cls, self.sep, self.mask)]
 
     def spelling(self, token_id: int) -> str:
@@ -97,6 +93,11 @@ class Tokenizer:
                 )
             )
         return Encoding(tuple(tokens), tuple(notices))
+
+    def _special(self, text: str) -> Token:
+        if (token_id := self.backend.token_to_id(text)) is None:
+            raise SetupError(f"The vocabulary is not BERT's: it has no {text}.")
+        return Token(token_id, text)
 
     def _split_plain(self, text: str, shift: int) -> list[Token]:
         encoded = self.backend.encode(text, add_special_tokens=False)

@@ -1,4 +1,5 @@
 import unicodedata
+from itertools import pairwise
 
 import pytest
 import torch
@@ -137,6 +138,11 @@ def test_every_token_is_owned_by_one_window_that_sees_it(length, size):
     windows = overlapping_windows(length, size)
     assert [place for window in windows for place in window.owned] == list(range(length))
     assert all(len(window.seen) <= size and set(window.owned) <= set(window.seen) for window in windows)
+    assert all(one.seen.stop - other.seen.start >= size // 3 for one, other in pairwise(windows))
+
+
+def test_a_passage_just_too_long_is_not_read_twice():
+    assert [window.seen for window in overlapping_windows(310, 300)] == [range(205), range(105, 310)]
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ def similarity_by_layer(model: Model, first: Encoding, second: Encoding) -> list
     for encoding in (first, second):
         model.encode(encoding, read_at=[0], trace=(trace := Trace()))
         paths.append(torch.stack([vectors[0, 0] for vectors in trace.hidden]))
-    return F.cosine_similarity(*paths, dim=-1).tolist()
+    return F.cosine_similarity(paths[0], paths[1], dim=-1).tolist()
 
 
 def verdict_by_position(model: Model, pair: Encoding) -> list[float]:
