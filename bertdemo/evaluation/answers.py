@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bertdemo.errors import InputError
 from bertdemo.evaluation.held_out import HeldOut, shuffled
+from bertdemo.evaluation.parallel import for_each
 from bertdemo.evaluation.score import Scores, scored
 from bertdemo.evaluation.squad import f1
 from bertdemo.tasks.answer import Answer, answer
@@ -12,7 +13,7 @@ from bertdemo.tasks.model import Model
 from bertdemo.text.sentences import sentence_spans
 from bertdemo.training.records import Question, read_records
 
-_SAMPLES_A_SIDE_SCORE = 3  # passages are long, so all but the two SQuAD scores take a third of the samples
+_SAMPLES_A_SIDE_SCORE = 4  # passages are long, so all but the two SQuAD scores take a quarter of the samples
 
 
 def answer_scores(model: Model, data: HeldOut, samples: int) -> Scores:
@@ -28,13 +29,13 @@ def answer_scores(model: Model, data: HeldOut, samples: int) -> Scores:
         if language != "en":
             yield from scored(f"answer_{language}_f1", best_span_f1(model, answerable, language))
             continue
-        replies = [(question, reply(model, question)) for question in questions[:samples]]
+        replies = replies_to(model, questions[:samples])
         yield from scored("squad2_f1", [f1(said.text, asked.answers) if said else 0 for asked, said in replies])
         yield from scored("squad2_answered", [_answered(said) for asked, said in replies if asked.answers])
-        shortened = [reply(model, with_one_sentence(question)) for question in answerable]
-        yield from scored("short_passage_answered", list(map(_answered, shortened)))
-        strays = [reply(model, question) for question in shuffled(unrelated(records), file.name)[:fewer]]
-        yield from scored("unrelated_no_answer", [said is not None and said.text is None for said in strays])
+        shortened = replies_to(model, list(map(with_one_sentence, answerable)))
+        yield from scored("short_passage_answered", [_answered(said) for _, said in shortened])
+        strays = replies_to(model, shuffled(unrelated(records), file.name)[:fewer])
+        yield from scored("unrelated_no_answer", [said is not None and said.text is None for _, said in strays])
 
 
 def reply(model: Model, question: Question) -> Answer | None:
@@ -45,9 +46,13 @@ def reply(model: Model, question: Question) -> Answer | None:
         return None
 
 
+def replies_to(model: Model, questions: Sequence[Question]) -> list[tuple[Question, Answer | None]]:
+    return for_each(lambda question: (question, reply(model, question)), questions)
+
+
 def best_span_f1(model: Model, questions: Sequence[Question], language: str) -> list[float]:
     """With "no answer" off."""
-    replies = ((question, reply(model, question)) for question in questions)
+    replies = replies_to(model, questions)
     return [f1(said.candidates[0].text, asked.answers, language) if said else 0 for asked, said in replies]
 
 

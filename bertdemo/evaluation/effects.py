@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from random import Random
 from statistics import fmean
 
 from bertdemo.evaluation.held_out import HeldOut, evenly, shuffled
+from bertdemo.evaluation.parallel import for_each
 from bertdemo.tasks.experiments import cls, mask, sep
 from bertdemo.tasks.experiments.input import pad, readings
 from bertdemo.tasks.model import Model
@@ -52,7 +54,7 @@ def effects(model: Model, data: HeldOut, samples: int) -> Effects:
         ]
         yield from _pair_effects(model, pairs)
     shared = evenly(map(_shared_words, pools), count)
-    cosines = (word_meanings(model, lines, word).cosines[:, 0, 1].tolist() for lines, word in shared)
+    cosines = for_each(lambda use: word_meanings(model, *use).cosines[:, 0, 1].tolist(), shared)
     yield from _mean("word_meaning", map(_by_layer, cosines))
 
 
@@ -63,7 +65,7 @@ def _input_effects(model: Model, sentences: Sequence[Sentence]) -> Effects:
         unknown = {kind: sum(each[kind].unknown for each in read) / total for kind, total in tokens.items()}
         yield "vocabulary_length", Effect(len(read), {kind: total / len(read) for kind, total in tokens.items()})
         yield "vocabulary_unknown", Effect(len(read), unknown)
-    padded = (pad(model, sentence.encoding) for sentence in sentences)
+    padded = for_each(lambda sentence: pad(model, sentence.encoding), sentences)
     yield from _mean(
         "padding", ({"with_mask": fmean(each.with_mask), "without_mask": fmean(each.without_mask)} for each in padded)
     )
@@ -72,9 +74,9 @@ def _input_effects(model: Model, sentences: Sequence[Sentence]) -> Effects:
 def _cls_effects(model: Model, sentences: Sequence[Sentence]) -> Effects:
     encodings = [sentence.encoding for sentence in sentences]
     mixed = shuffled(encodings, "partners")
-    partners = zip(mixed, [*mixed[1:], *mixed[:1]], strict=True) if len(mixed) > 1 else ()
-    yield from _mean("cls_similarity", (_by_layer(cls.similarity_by_layer(model, *pair)) for pair in partners))
-    shuffles = (cls.shuffle(model, encoding, seed) for seed, encoding in enumerate(encodings))
+    cosines = for_each(partial(cls.similarity_by_layer, model), mixed, [*mixed[1:], *mixed[:1]])
+    yield from _mean("cls_similarity", map(_by_layer, cosines))
+    shuffles = for_each(partial(cls.shuffle, model), encodings, range(len(encodings)))
     yield from _mean(
         "shuffle",
         (
@@ -85,27 +87,28 @@ def _cls_effects(model: Model, sentences: Sequence[Sentence]) -> Effects:
 
 
 def _mask_effects(model: Model, sentences: Sequence[Sentence]) -> Effects:
-    random = Random(0)
-    contexts, slots = [], []
-    for seed, sentence in enumerate(sentences):
-        slot = random.choice(sentence.words)
+    def hits(sentence: Sentence, seed: int) -> tuple[dict[str, bool], dict[str, bool]]:
+        slot = Random(seed).choice(sentence.words)
         truth = sentence.encoding.tokens[slot]
-        contexts.append(_guessed(mask.hide_context(model, sentence.encoding, slot), truth))
-        checks = mask.fill_slot(model, sentence.encoding, slot, seed)
-        slots.append(_guessed({name: check.guess for name, check in checks.items()}, truth))
-    yield from _mean("context", contexts)
-    yield from _mean("slot", slots)
+        shown = {name: check.guess for name, check in mask.fill_slot(model, sentence.encoding, slot, seed).items()}
+        return _guessed(mask.hide_context(model, sentence.encoding, slot), truth), _guessed(shown, truth)
+
+    found = for_each(hits, sentences, range(len(sentences)))
+    yield from _mean("context", (by_side for by_side, _ in found))
+    yield from _mean("slot", (by_stand_in for _, by_stand_in in found))
 
 
 def _pair_effects(model: Model, pairs: Sequence[tuple[Encoding, bool]]) -> Effects:
-    separators, positions = [], []
-    for pair, follows in pairs:
-        separators.append({name: verdict.follows == follows for name, verdict in sep.tamper(model, pair).items()})
+    def by_change(pair: Encoding, follows: bool) -> dict[str, bool]:
+        return {name: verdict.follows == follows for name, verdict in sep.tamper(model, pair).items()}
+
+    def by_position(pair: Encoding, follows: bool) -> dict[str, float]:
         right = [(probability >= 0.5) == follows for probability in cls.verdict_by_position(model, pair)]
         at_words = [hit for hit, token in zip(right, pair.tokens, strict=True) if not token.is_structure]
-        positions.append({"cls": right[0], "words": fmean(at_words), "last": right[-1]})
-    yield from _mean("separator", separators)
-    yield from _mean("position", positions)
+        return {"cls": right[0], "words": fmean(at_words), "last": right[-1]}
+
+    yield from _mean("separator", for_each(lambda pair: by_change(*pair), pairs))
+    yield from _mean("position", for_each(lambda pair: by_position(*pair), pairs))
 
 
 def _sentences(model: Model, data: HeldOut, language: str, count: int) -> list[Sentence]:

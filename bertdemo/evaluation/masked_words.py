@@ -14,7 +14,7 @@ from bertdemo.training.masking import Masking, mask_tokens
 
 PASSAGE_TOKENS = 128
 _SAMPLES_A_PASSAGE = 4  # a passage holds a dozen masks, so fewer are needed
-_REFERENCE_PASSAGES = 100  # BERT-base is seven times slower
+_REFERENCE_PASSAGES = 80  # BERT-base is seven times slower
 
 Span = tuple[int, int]
 
@@ -42,7 +42,7 @@ def mask_scores(model: Model, data: HeldOut, samples: int, references: Reference
 def passage_text(model: Model, sentences: Document) -> str:
     """As many whole sentences as fit. A first one that is too long is cut."""
     room = min(PASSAGE_TOKENS, model.max_tokens) - 2
-    kept = []
+    kept: list[str] = []
     for sentence in sentences:
         tokens = model.tokenizer.split(sentence)
         if len(tokens) > room:

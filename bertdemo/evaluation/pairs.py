@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from bertdemo.evaluation.held_out import HeldOut, Triple
+from bertdemo.evaluation.parallel import for_each
 from bertdemo.evaluation.reference import References
 from bertdemo.evaluation.score import Scores, compared, scored
 from bertdemo.tasks.model import Model
-from bertdemo.tasks.next_sentence import next_sentence
+from bertdemo.tasks.next_sentence import Verdict, next_sentence
 
-_REFERENCE_TRIPLES = 70  # a language: BERT-base is seven times slower
+_REFERENCE_TRIPLES = 50  # a language: BERT-base is seven times slower
 
 
 class Outcomes(NamedTuple):
@@ -39,11 +40,14 @@ def pair_scores(model: Model, data: HeldOut, samples: int, references: Reference
 
 
 def judged(model: Model, triples: Sequence[Triple]) -> Outcomes:
+    def verdicts(triple: Triple) -> list[Verdict]:
+        first, successor, stranger = triple
+        return [next_sentence(model, *pair) for pair in ((first, successor), (first, stranger), (successor, first))]
+
     outcomes = Outcomes([], [])
-    for first, successor, stranger in triples:
-        true = next_sentence(model, first, successor)
-        outcomes.next_sentence.extend([true.follows, not next_sentence(model, first, stranger).follows])
-        outcomes.order.append(true.probability > next_sentence(model, successor, first).probability)
+    for true, false, swapped in for_each(verdicts, triples):
+        outcomes.next_sentence.extend([true.follows, not false.follows])
+        outcomes.order.append(true.probability > swapped.probability)
     return outcomes
 
 
