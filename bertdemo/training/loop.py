@@ -24,6 +24,7 @@ from bertdemo.training.recipes import Recipe, Stage
 _LONGEST_STEP_SECONDS = 20.0  # anything longer was a sleeping laptop, and is not charged to the budget
 _LOG_POINTS = 50
 _HELD_OUT_BATCHES = 2
+_CALIBRATION_BATCHES = 12
 _GPU_LOADER_WORKERS = 12
 
 
@@ -82,6 +83,14 @@ class Trainer:
                     self._log(stage, recent)
                     recent = []
                 yield losses
+        self.calibrate()
+
+    def calibrate(self, batches: int = _CALIBRATION_BATCHES) -> None:
+        """Fit the [CLS] heads to the present weights. `run` does at its end; do so too after leaving it early."""
+        begun = [stage for stage in self.stages if stage.name in self.progress.stage_steps]
+        if begun and self.recipe.calibrate_cls:
+            dataset = self._dataset(replace(begun[-1], long_share=0), self.data.train)
+            self.objective.calibrate(dataset[number].to(self.device) for number in range(batches))
 
     def total(self, value: float) -> float:
         """Sum a number over the processes of a distributed run."""
@@ -126,6 +135,7 @@ class Trainer:
         self.progress.seconds += self.total(seconds) / self._ranks  # every process must read one clock
 
     def _log(self, stage: Stage, recent: Sequence[Mapping[HeadName, float]]) -> None:
+        self.calibrate(_HELD_OUT_BATCHES)
         self.progress.log.append(
             {
                 "step": self.progress.step,

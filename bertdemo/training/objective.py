@@ -1,6 +1,7 @@
 """One forward pass, and a loss for each head that the batch has targets for."""
 
 import math
+from collections.abc import Iterable
 
 import torch
 from torch import Tensor, nn
@@ -9,8 +10,6 @@ from torch.nn import functional as F
 from bertdemo.model.config import HeadName
 from bertdemo.model.heads import CLS_HEADS, Network
 from bertdemo.training.batches import IGNORED, Batch
-
-_CLS_MOMENTUM = 0.02
 
 
 class Objective(nn.Module):
@@ -26,20 +25,15 @@ class Objective(nn.Module):
         self.network = network
         wanted = standardise_cls and hasattr(network, "pooler")
         size = network.config.shape.hidden_size
-        self.cls_norm = nn.BatchNorm1d(size, 1e-3, _CLS_MOMENTUM, affine=False) if wanted else None
+        self.cls_norm = nn.BatchNorm1d(size, 1e-3, 0.02, affine=False) if wanted else None
 
     def forward(self, batch: Batch) -> dict[HeadName, Tensor]:
         return {head: F.cross_entropy(scores, labels) for head, (scores, labels) in self.predict(batch).items()}
 
     def predict(self, batch: Batch) -> dict[HeadName, tuple[Tensor, Tensor]]:
         """Each head's scores, with the choices along axis 1, and the right choices."""
-        segments = batch.segments.clamp(max=self.network.config.segments - 1)
-        hidden = self.network.encoder(batch.ids, segments, batch.positions, batch.visible)
-        vectors, labels = {}, {}
-        for head, (positions, padded_labels) in batch.targets.items():
-            if head in self.network.heads:
-                rows, slots = (padded_labels != IGNORED).nonzero(as_tuple=True)
-                vectors[head], labels[head] = hidden[rows, positions[rows, slots]], padded_labels[rows, slots]
+        hidden = self._encode(batch)
+        vectors, labels = self._at_targets(hidden, batch)
         vectors |= self._standardised({head: vectors[head] for head in CLS_HEADS if head in vectors})
         predictions = {head: (self.network.scores(head, vectors[head]), labels[head]) for head in vectors}
         if len(batch.answers) and "answer" in self.network.heads:
@@ -47,17 +41,38 @@ class Objective(nn.Module):
         return predictions
 
     @torch.no_grad()
+    def calibrate(self, batches: Iterable[Batch]) -> None:
+        """Measure [CLS] under the present weights. Running averages lag behind weights that move fast."""
+        if not self.cls_norm:
+            return
+        self.eval()
+        by_head = (self._at_targets(self._encode(batch), batch)[0] for batch in batches)
+        found = [vectors[head] for vectors in by_head for head in CLS_HEADS if head in vectors]
+        if found:
+            together = torch.cat(found).float()
+            self.cls_norm.get_buffer("running_mean").copy_(together.mean(dim=0))
+            self.cls_norm.get_buffer("running_var").copy_(together.var(dim=0, correction=0))
+
+    @torch.no_grad()
     def finished(self) -> Network:
-        if self.cls_norm and (steps := int(self.cls_norm.get_buffer("num_batches_tracked"))):
-            # After a short run the running averages still hold some of their starting values, 0 and 1.
-            start = (1 - _CLS_MOMENTUM) ** steps
-            mean = self.cls_norm.get_buffer("running_mean") / (1 - start)
-            variance = (self.cls_norm.get_buffer("running_var") - start).clamp_min(0) / (1 - start)
+        if self.cls_norm and self.cls_norm.running_var is not None and self.cls_norm.running_mean is not None:
             pooler = self.network.pooler
-            pooler.weight /= (variance + self.cls_norm.eps).sqrt()
-            pooler.bias -= pooler.weight @ mean
-        self.cls_norm = None
+            pooler.weight /= (self.cls_norm.running_var + self.cls_norm.eps).sqrt()
+            pooler.bias -= pooler.weight @ self.cls_norm.running_mean
+            self.cls_norm = None
         return self.network.eval()
+
+    def _encode(self, batch: Batch) -> Tensor:
+        segments = batch.segments.clamp(max=self.network.config.segments - 1)
+        return self.network.encoder(batch.ids, segments, batch.positions, batch.visible)
+
+    def _at_targets(self, hidden: Tensor, batch: Batch) -> tuple[dict[HeadName, Tensor], dict[HeadName, Tensor]]:
+        vectors, labels = {}, {}
+        for head, (positions, padded_labels) in batch.targets.items():
+            if head in self.network.heads:
+                rows, slots = (padded_labels != IGNORED).nonzero(as_tuple=True)
+                vectors[head], labels[head] = hidden[rows, positions[rows, slots]], padded_labels[rows, slots]
+        return vectors, labels
 
     def _standardised(self, vectors: dict[HeadName, Tensor]) -> dict[HeadName, Tensor]:
         if not (self.cls_norm and vectors):

@@ -3,6 +3,7 @@
 import csv
 import json
 import logging
+import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -147,7 +148,8 @@ def _label(fields: dict[str, Any]) -> str:
     if isinstance(fields.get("label"), int | float):
         return json.dumps(fields["label"]).removesuffix(".0")
     visible = "".join(character for character in _text(fields, "label") if unicodedata.category(character) != "Cf")
-    return " ".join(unicodedata.normalize("NFKC", visible).split())
+    label = " ".join(unicodedata.normalize("NFKC", visible).split())
+    return re.sub(r"^(-?\d+)\.0$", r"\1", label)  # spreadsheets write 1 as 1.0
 
 
 def _texts(fields: dict[str, Any], name: str) -> list[str]:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from random import Random
 from threading import Event
 
 from tqdm import tqdm
@@ -20,17 +19,17 @@ from bertdemo.training.data import Data, gather, grouped, read_group, vocabulary
 from bertdemo.training.dataset import shares
 from bertdemo.training.files import DataFile, digest_of
 from bertdemo.training.loop import Budget, Trainer
+from bertdemo.training.notes import notes
 from bertdemo.training.objective import Objective
 from bertdemo.training.output import SCRATCH, can_resume, claimed, save_result
 from bertdemo.training.processes import in_turn, is_leader, joined
 from bertdemo.training.recipes import Recipe
-from bertdemo.training.sources import Source, Style
+from bertdemo.training.sources import Source
 from bertdemo.training.start import cut_from_donor, new_objective
 from bertdemo.training.state import load_state, save_state
 
 _SECONDS_BETWEEN_SAVES = 60
 _FEWEST_STEPS = 60
-_WORRYING_UNKNOWN_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -83,11 +82,9 @@ def _prepare(job: Job, resuming: bool, say: Callable[[str], None]) -> tuple[Obje
                 f"The {job.recipe.name} recipe has no place for {source.name}. See docs/data.md for the layout."
             )
     data = gather(train, held_out, base.config.heads if base else {})
-    for warning in _warnings(data):
-        say(warning)
+    for note in notes(data, base.config.heads if base else ()):
+        say(note)
     objective = new_objective(job.recipe, data, job.seed, base)
-    if base and (dropped := [head for head in base.config.heads if head not in data.heads]):
-        say(f"These heads get no data here and would go stale, so they are dropped: {', '.join(dropped)}.")
     if job.recipe.donors and not (base or resuming) and is_leader():
         say(f"Cutting {job.recipe.donors.encoder} down to size.")
         cut_from_donor(objective.network, job.recipe, data, vocabulary_texts(job.files), job.seed)
@@ -103,16 +100,6 @@ def _vocabulary(job: Job, cache: Path, say: Callable[[str], None]) -> Tokenizer:
         with replacing(folder / TOKENIZER) as scratch:
             learned.save(str(scratch))
     return open_tokenizer(folder)
-
-
-def _warnings(data: Data) -> Iterator[str]:
-    if "mask" in data.heads and "next_sentence" not in data.heads:
-        yield "No document has two sentences, so the model will have no next-sentence head."
-    for source in data.train:
-        random = Random(0)
-        ids = [token for number in range(50) for token in source.draw(number, Style(), random).ids[1:-1]]
-        if (share := ids.count(source.tokenizer.unk.id) / max(1, len(ids))) > _WORRYING_UNKNOWN_SHARE:
-            yield f"The vocabulary cannot read about {share:.0%} of {source.name}. The model sees [UNK] there."
 
 
 def _budget(job: Job, data: Data) -> Budget:

@@ -40,9 +40,6 @@ def summarise(folder: Path, data: Data) -> Iterator[str]:
     yield f"\n{'Right on':16}" + "".join(f"{title:>18}" for title in parts)
     for head in network.config.heads:
         yield f"  {head:14}" + "".join(f"{_rate(found.get(head, [])):>18}" for found in outcomes)
-    for head, about in network.config.heads.items():
-        if head in ("sentiment", "inference"):
-            yield f"Labels of the {head} head: {', '.join(about.labels)}"
 
 
 @torch.inference_mode()

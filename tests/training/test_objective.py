@@ -1,0 +1,54 @@
+import copy
+from dataclasses import replace
+
+import pytest
+import torch
+
+from bertdemo.training.batches import IGNORED, collate, pack
+from bertdemo.training.examples import Example
+from bertdemo.training.objective import Objective
+
+EXAMPLES = [
+    Example(list(range(10, 22)), [0] * 6 + [1] * 6, {"mask": [(1, 30), (4, 31), (8, 32)], "next_sentence": [(0, 1)]}),
+    Example([22, 23, 24, 25], [0] * 4, {"mask": [(2, 33)]}),
+    Example([26, 27, 28, 29, 30], [0, 0, 1, 1, 1], answer=(2, 3)),
+    Example([31, 32, 33], [0] * 3, {"sentiment": [(0, 0)], "tag": [(1, 2)]}),
+]
+
+
+def losses(network, rows):
+    return {head: loss.item() for head, loss in Objective(network)(collate(rows, pad_id=0)).items()}
+
+
+def test_padding_among_the_masked_positions_is_ignored_by_the_loss(tiny):
+    three_masks, one_mask = EXAMPLES[:2]
+    positions, labels = collate([[three_masks], [one_mask]], pad_id=0).targets["mask"]
+    assert (positions[1].tolist(), labels[1].tolist()) == ([2, 0, 0], [33, IGNORED, IGNORED])
+
+    apart = [losses(tiny.network, [[example]])["mask"] for example in (three_masks, one_mask)]
+    together = losses(tiny.network, [[three_masks], [one_mask]])["mask"]
+    assert together == pytest.approx((3 * apart[0] + apart[1]) / 4, rel=1e-5)
+
+
+def test_examples_that_share_a_row_do_not_see_each_other(tiny):
+    rows = pack(EXAMPLES)
+
+    assert [sum(len(example.ids) for example in row) for row in rows] == [12, 12]
+    assert losses(tiny.network, rows) == pytest.approx(losses(tiny.network, [[each] for each in EXAMPLES]), rel=1e-5)
+
+
+def test_an_answer_is_scored_against_its_own_passage_and_cls_alone(tiny):
+    scores, _ = Objective(tiny.network).predict(collate([[EXAMPLES[1], EXAMPLES[2]]], pad_id=0))["answer"]
+
+    assert scores[0, :, 0].isfinite().nonzero().flatten().tolist() == [4, 6, 7, 8]
+
+
+def test_standardising_cls_folds_into_the_pooler(tiny):
+    examples = [replace(EXAMPLES[3], ids=[2, token, 3]) for token in range(10, 74)]
+    batch = collate([[example] for example in examples], pad_id=0)
+    objective = Objective(copy.deepcopy(tiny.network), standardise_cls=True).train()
+    in_training, _ = objective.predict(batch)["sentiment"]
+
+    objective.calibrate([batch])
+    as_saved, _ = Objective(objective.finished()).predict(batch)["sentiment"]
+    torch.testing.assert_close(as_saved, in_training, atol=1e-4, rtol=0)
