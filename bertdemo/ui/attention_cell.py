@@ -39,7 +39,8 @@ def cell_card(
         say("Inside this cell"),
         note(
             say(
-                "The row's token makes a query, and the column's token a key. Their dot product is scaled, and a softmax over the whole row turns it into a weight."
+                "The row's token makes a query, and the column's token a key. Their dot product is scaled, and a "
+                "softmax over the whole row turns it into a weight."
             )
         ),
         table(["", say("head"), say("query · key"), f"÷ √{size}", "softmax"], rows, "cell"),
@@ -47,7 +48,8 @@ def cell_card(
         and element(
             "p",
             say(
-                "The cell shows {weight:.4f}: the sum over the column's pieces, averaged over heads and the row's pieces. The picture is of the first line.",
+                "The cell shows {weight:.4f}: the sum over the column's pieces, averaged over heads and the row's "
+                "pieces. The picture is of the first line.",
                 weight=weight,
             ),
         ),

@@ -30,6 +30,7 @@ def footer(_visit: Visit) -> Html:
     return element(
         "footer.note",
         say(
-            "Every number comes from the model. It is small, it makes mistakes, and it repeats the biases of the text that it learned from."
+            "Every number comes from the model. It is small, it makes mistakes, and it repeats the biases of the text "
+            "that it learned from."
         ),
     )

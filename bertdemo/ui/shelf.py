@@ -10,7 +10,6 @@ from threading import Lock, Thread
 
 from bertdemo.errors import InputError, Message, message
 from bertdemo.model import hub
-from bertdemo.model.checkpoint import WEIGHTS
 from bertdemo.tasks.bert import Bert
 
 MOST_LOADED_BYTES = 2 << 30  # besides the first model, which stays
@@ -37,28 +36,21 @@ class Entry:
     title: Message
     download_megabytes: int = 0
     progress: float | None = None  # while it loads
-    failure: tuple[InputError, float] | None = None
+    retry_at: float = 0.0  # after a failure
 
 
 class Shelf:
     def __init__(self, sources: Sequence[str] = ()) -> None:
-        """Open the first model and find the others now, so that a wrong name stops the start."""
-        entries = [_named(source) for source in dict.fromkeys(sources or [hub.BUNDLED])]
-        if not sources:
-            entries += [
-                Entry(repo, title, 0 if hub.cached_folder(repo) else size) for repo, (title, size) in _PUBLISHED.items()
-            ]
+        """Open each named model now, so that a wrong name or a damaged file stops the start."""
         self.entries: dict[str, Entry] = {}
-        for entry in entries:
-            key = Path(entry.source).resolve().name
-            if key in self.entries:
-                key += f"-{len(self.entries) + 1}"
-                entry.title = message("{name}", name=key)
-            self.entries[key] = entry
-        self.first = Bert.open(entries[0].source)
-        self.first_key = next(iter(self.entries))
         self._loaded: OrderedDict[str, Bert] = OrderedDict()
         self._lock = Lock()
+        first, *others = dict.fromkeys(sources or [hub.BUNDLED])
+        self.first, self.first_key = Bert.open(first), self._list(first)
+        for source in others:
+            self._keep(self._list(source), Bert.open(source))
+        for repo, (title, megabytes) in () if sources else _PUBLISHED.items():
+            self.entries[Path(repo).name] = Entry(repo, title, 0 if hub.cached_folder(repo) else megabytes)
 
     def get(self, key: str) -> Bert:
         """Never waits: a model that is not ready starts to load, and the visitor asks again."""
@@ -69,33 +61,34 @@ class Shelf:
             if key in self._loaded:
                 self._loaded.move_to_end(key)
                 return self._loaded[key]
-            if entry.failure and time.monotonic() - entry.failure[1] < _RETRY_SECONDS:
-                raise InputError(
-                    "{model} could not be loaded. {cause}", model=entry.title, cause=entry.failure[0].message
-                )
+            if time.monotonic() < entry.retry_at:
+                raise _failure(entry)
             if entry.progress is None:
                 entry.progress = 0.0
                 Thread(target=self._load, args=(key, entry), daemon=True).start()
             raise Loading(entry.title, entry.progress)
 
+    def _list(self, source: str) -> str:
+        """Visitors see a folder's name, and not where it is."""
+        key = Path(source).resolve().name
+        if key in self.entries:
+            key += f"-{len(self.entries) + 1}"
+        self.entries[key] = Entry(source, _BUNDLED_TITLE if source == hub.BUNDLED else message("{name}", name=key))
+        return key
+
     def _load(self, key: str, entry: Entry) -> None:
         try:
-            model = Bert.open(entry.source, lambda share: setattr(entry, "progress", share))
-        except Exception as error:
-            # The cause may name the server's folders, which are not a visitor's business.
+            folder = hub.locate(entry.source, lambda share: setattr(entry, "progress", share))
+            entry.progress, entry.download_megabytes = 1.0, 0
+            self._keep(key, Bert.open(folder))
+        except InputError as error:
             logging.getLogger(__name__).warning("bertdemo: %s", error)
-            cause = InputError("Its files are damaged, or there is no room for them. The server's log has the cause.")
-            if isinstance(error, InputError) and "/" not in str(error).replace(entry.source, ""):
-                cause = (
-                    InputError("It is not on the server, and the Hugging Face Hub cannot be reached.")
-                    if "reached" in str(error)
-                    else error
-                )
-            with self._lock:
-                entry.progress, entry.failure = None, (cause, time.monotonic())
-            return
+            entry.retry_at = time.monotonic() + _RETRY_SECONDS
+        finally:
+            entry.progress = None
+
+    def _keep(self, key: str, model: Bert) -> None:
         with self._lock:
-            entry.progress, entry.download_megabytes = None, 0
             self._loaded[key] = model
             while len(self._loaded) > _FEWEST_LOADED and self._loaded_bytes() > MOST_LOADED_BYTES:
                 self._loaded.popitem(last=False)
@@ -104,10 +97,11 @@ class Shelf:
         return sum(4 * model.parameter_count for model in self._loaded.values())
 
 
-def _named(source: str) -> Entry:
-    folder = hub.locate(source)
-    if not (folder / WEIGHTS).is_file():
-        Bert.open(source)  # says what is missing
-    return Entry(
-        source, _BUNDLED_TITLE if source == hub.BUNDLED else message("{name}", name=Path(source).resolve().name)
-    )
+def _failure(entry: Entry) -> InputError:
+    """The exact cause may name the server's folders, so it goes to the log."""
+    if entry.download_megabytes:
+        return InputError(
+            "{model} could not be downloaded. The server cannot reach the Hugging Face Hub, or has no room for it.",
+            model=entry.title,
+        )
+    return InputError("{model} could not be opened, because its files are missing or damaged.", model=entry.title)

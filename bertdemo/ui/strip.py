@@ -1,6 +1,6 @@
 """The token strip: what the model really received."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from html import escape
 
 from bertdemo.errors import message
@@ -67,7 +67,7 @@ def chip(
     return element(f"{tag}.{selector}", token.text, **attributes)
 
 
-def notices(encoding: Encoding) -> Child:
+def notices(encoding: Encoding) -> Iterator[Child]:
     for notice in encoding.notices:
         lesson = notice == TYPED_SPECIAL_NOTICE and opener(say("Place real ones"), "special", {"step": "separator"})
         yield element("p.notice", said(notice), " ", lesson)

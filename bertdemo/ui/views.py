@@ -1,7 +1,6 @@
 """Answer the browser: a tab's inputs come in, and its HTML or a download goes out."""
 
 import base64
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -57,23 +56,16 @@ async def reply(site: Site, visitor: str, ask: Ask) -> Reply:
     defaults = opening_inputs(tab.examples, language) | tab.defaults(language) | {"lang": language}
     visit = Visit(site, visitor, language, Form(sent, defaults), ask.action, ask.held)
 
-    def spoken(work: Callable[[], Reply]) -> Reply:
-        with speaking(language):
-            try:
-                return work() | {"language": language}
-            except InputError as error:
-                return {"problem": said(error.message)}
-
     def work() -> Reply:
-        return spoken(lambda: _download(tab, visit, ask.download) if ask.download else {"html": tab.draw(visit)})
-
-    if ask.view not in TABS:
-        return work()
-    try:
-        return await site.gate.run(work, _is_quick(visit) and not ask.download)
-    except Busy as busy:
         with speaking(language):
-            return {"problem": said(busy.message), "retry": not ask.download}
+            drawn = _download(tab, visit, ask.download) if ask.download else {"html": tab.draw(visit)}
+        return drawn | {"language": language}
+
+    try:
+        return await site.gate.run(work, _is_quick(visit) and not ask.download) if ask.view in TABS else work()
+    except InputError as error:
+        with speaking(language):
+            return {"problem": said(error.message), "retry": isinstance(error, Busy)}
 
 
 def _is_quick(visit: Visit) -> bool:

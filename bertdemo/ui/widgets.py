@@ -1,6 +1,7 @@
 """Small pieces that the tabs share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from bertdemo.ui.markup import Child, Html, element, joined
 
@@ -43,7 +44,7 @@ def fold(title: str, *content: Child) -> Html:
     return element("details", element("summary", title), *content)
 
 
-def table(header: Sequence[Child], rows: Iterable[Sequence[Child]], kind: str = "plain") -> Html:
+def table(header: Sequence[Child], rows: Iterable[Sequence[Any]], kind: str = "plain") -> Html:
     """The first cell of each row names it."""
     head = element("tr", (element("th", cell, scope="col") for cell in header))
     body = (
@@ -56,7 +57,7 @@ def shaded(content: Child, strength: float) -> Html:
     return element("span.shaded", content, style=f"--shade:{max(0, strength):.2f}")
 
 
-def highlighted(text: str, spans: Iterable[tuple[int, int, str, dict[str, object]]]) -> Html:
+def highlighted(text: str, spans: Iterable[tuple[int, int, str, Mapping[str, object]]]) -> Html:
     """The text as typed, with an element around each (start, end, selector, attributes)."""
     pieces: list[Child] = []
     done = 0

@@ -1,5 +1,6 @@
 """How the bundled model was trained: its own log and scores."""
 
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -31,12 +32,14 @@ SCORE_TITLES = {
 }
 
 
-def draw() -> Child:
+def draw() -> Iterator[Child]:
     run, config = _stored(TRAINING_LOG), config_from_json(_stored(CONFIG), ())
     yield element(
         "p",
         say(
-            "Our script cut a published model, DistilBERT multilingual, down to this size. It then trained for {minutes:.0f} minutes on {tokens:,} tokens: first on masked words and pairs, then on all six tasks together.",
+            "Our script cut a published model, DistilBERT multilingual, down to this size. It then trained for "
+            "{minutes:.0f} minutes on {tokens:,} tokens: first on masked words and pairs, then on all six tasks "
+            "together.",
             minutes=run["seconds"] / 60,
             tokens=run["tokens"],
         ),
@@ -45,7 +48,8 @@ def draw() -> Child:
     yield cards(loss_card(run["log"], name, choices[name]) for name in config.heads)
     yield note(
         say(
-            "Each held-out point is from two fixed batches, so it is rough. The masks and pairs change where fine-tuning begins."
+            "Each held-out point is from two fixed batches, so it is rough. The masks and pairs change where "
+            "fine-tuning begins."
         )
     )
     scores = metrics(BUNDLED_MODEL).get("scores", {})

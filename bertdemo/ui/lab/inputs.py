@@ -1,5 +1,6 @@
 """The text and settings that making data and training share."""
 
+from collections.abc import Iterator
 from dataclasses import asdict
 from functools import cache
 
@@ -30,7 +31,7 @@ def defaults(language: str) -> dict[str, str]:
     return {"sample": language} | {name: str(value) for name, value in asdict(Settings()).items()}
 
 
-def text_inputs(form: Form) -> Child:
+def text_inputs(form: Form) -> Iterator[Child]:
     sample = form.text("sample") in LANGUAGES and text(form)[:160] + "…"
     yield form.pills("sample", {"": say("My text")} | LANGUAGES, batches="")
     label = say("Paste your text, up to {limit:,} characters", limit=MAX_TEXT_CHARACTERS)
@@ -39,7 +40,7 @@ def text_inputs(form: Form) -> Child:
     yield element("label.pill.file", say("Open a .txt file"), chooser)
 
 
-def setting_inputs(form: Form) -> Child:
+def setting_inputs(form: Form) -> Iterator[Child]:
     yield form.pills("kind", {"wordpiece": say("word pieces"), "character": say("characters")}, batches="")
     yield element(
         "div.numbers",

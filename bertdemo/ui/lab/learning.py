@@ -1,5 +1,6 @@
 """Watch it learn: start, follow and stop a visitor's run."""
 
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -28,7 +29,7 @@ _PROBE_TOKENS = 30
 _POLL_MILLISECONDS = 600
 
 
-def run_inputs(form: Form) -> Child:
+def run_inputs(form: Form) -> Iterator[Child]:
     titles = (say("both objectives"), say("masked word"), say("next sentence"))
     yield form.menu("objective", say("Train on"), dict(zip(_OBJECTIVES, titles, strict=True)))
     yield form.menu(
@@ -39,7 +40,7 @@ def run_inputs(form: Form) -> Child:
     )
 
 
-def draw(visit: Visit) -> Child:
+def draw(visit: Visit) -> Iterator[Child]:
     refusal = visit.action == "start" and guarded(lambda: _start(visit))
     run = visit.site.runs.of(visit.visitor)
     if run and visit.action == "stop":
@@ -49,7 +50,8 @@ def draw(visit: Visit) -> Child:
     if not run:
         yield note(
             say(
-                "A BERT of two layers starts from random weights. {count} runs can go at once on this server. Your text and model are yours alone, and are freed when you close or reload the page.",
+                "A BERT of two layers starts from random weights. {count} runs can go at once on this server. Your "
+                "text and model are yours alone, and are freed when you close or reload the page.",
                 count=MOST_RUNNING,
             )
         )
@@ -63,7 +65,8 @@ def draw(visit: Visit) -> Child:
         if snapshots[-1]["held_out"]:
             yield note(
                 say(
-                    "The end of the text is held out. Where the training loss falls and the held-out loss does not, the model is memorising."
+                    "The end of the text is held out. Where the training loss falls and the held-out loss does not, "
+                    "the model is memorising."
                 )
             )
         else:

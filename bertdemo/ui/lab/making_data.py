@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from torch import Tensor
@@ -29,7 +29,7 @@ _BATCHES = range(1, 201)
 _LEAP = 20
 
 
-def draw(visit: Visit) -> Child:
+def draw(visit: Visit) -> Iterator[Child]:
     settings, data = inputs.settings(visit.form), inputs.data(visit)
     dataset, tokenizer = settings.dataset(data), data.train[0].tokenizer
     count = visit.form.place("batches", _BATCHES, 1)
@@ -172,7 +172,8 @@ def _arrays(examples: Sequence[Example], tokenizer: Tokenizer) -> Html:
         say("The padded arrays"),
         note(
             say(
-                "[PAD] has id {pad}. The loss skips the label {ignored}. The label 0 means IsNext. To save work, the trainer lets short examples share a row, hidden from each other.",
+                "[PAD] has id {pad}. The loss skips the label {ignored}. The label 0 means IsNext. To save work, the "
+                "trainer lets short examples share a row, hidden from each other.",
                 pad=tokenizer.pad.id,
                 ignored=IGNORED,
             )

@@ -1,4 +1,4 @@
-"""One run in a process of its own. It reads an order, prints snapshots as JSON lines, and stops when its input closes."""
+"""One run in its own process. It reads an order, prints snapshots as JSON lines, and stops when its input closes."""
 
 import json
 import os

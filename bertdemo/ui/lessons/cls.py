@@ -34,7 +34,8 @@ def _summary(model: Bert, form: Form) -> Outcome:
         card(say("Two texts"), strip(first, read=[0]), strip(second, read=[0])),
         card(title, figures.figure("summary", title, [curve], 250, xaxis=axes["xaxis"], yaxis=axes["yaxis"])),
         say(
-            "Their cosine is {first:.3f} on the way in and {last:.3f} on the way out. [CLS] has no meaning of its own: all that it holds at the end, it gathered from the text by attention.",
+            "Their cosine is {first:.3f} on the way in and {last:.3f} on the way out. [CLS] has no meaning of its "
+            "own: all that it holds at the end, it gathered from the text by attention.",
             first=cosines[0],
             last=cosines[-1],
         ),
@@ -49,7 +50,8 @@ def _position(model: Bert, form: Form) -> Outcome:
     titles = {"cls": say("at [CLS]"), "words": say("at a word"), "last": say("at the last [SEP]")}
     return Outcome(
         say(
-            "We give the next sentence head another token's vector in place of [CLS]. Does every position give the same verdict?"
+            "We give the next sentence head another token's vector in place of [CLS]. Does every position give the "
+            "same verdict?"
         ),
         yes_or_no(),
         "yes" if agreeing == len(shares) - 1 else "no",
@@ -60,7 +62,8 @@ def _position(model: Bert, form: Form) -> Outcome:
             note(say("Under each token: the probability of IsNext, if it is read there.")),
         ),
         say(
-            "{count} of the other {total} positions agree with [CLS]. The head was trained on [CLS] alone, so no other vector had to carry the verdict.",
+            "{count} of the other {total} positions agree with [CLS]. The head was trained on [CLS] alone, so no "
+            "other vector had to carry the verdict.",
             count=agreeing,
             total=len(shares) - 1,
         ),
@@ -97,7 +100,9 @@ def _shuffle(model: Bert, form: Form) -> Outcome:
         ),
         side(titles["without_positions"], shuffled.without_positions),
         say(
-            "[CLS] moves by {placed:.1%} with positions and by {unplaced:.1%} without, while each word's vector goes along with its word. Attention reaches every token in one step and knows order only from the position embeddings, so [CLS] loses nothing by standing first.",
+            "[CLS] moves by {placed:.1%} with positions and by {unplaced:.1%} without, while each word's vector goes "
+            "along with its word. Attention reaches every token in one step and knows order only from the position "
+            "embeddings, so [CLS] loses nothing by standing first.",
             placed=shuffled.with_positions[0],
             unplaced=shuffled.without_positions[0],
         ),

@@ -1,6 +1,7 @@
 """Lessons on the way in: embeddings, vocabularies, [UNK] and [PAD]."""
 
 from statistics import fmean
+from typing import Any
 
 from torch import Tensor
 
@@ -45,7 +46,8 @@ def _embeddings(model: Bert, form: Form) -> Outcome:
             table([say("embedding"), say("rows")], rows),
         ),
         say(
-            "Each id looks up a token vector. A segment vector says which sentence it is in, and a position vector says where. Their sum is all that the layers see."
+            "Each id looks up a token vector. A segment vector says which sentence it is in, and a position vector "
+            "says where. Their sum is all that the layers see."
         ),
         card(
             say("The first {count} numbers of each vector", count=min(_SHOWN_DIMENSIONS, parts["sum"].size(1))),
@@ -57,7 +59,8 @@ def _embeddings(model: Bert, form: Form) -> Outcome:
 def _embedding_maps(encoding: Encoding, parts: dict[str, Tensor], titles: dict[str, str]) -> Html:
     tokens = figures.TokenAxis(encoding.texts, most_ticks=18)
     reach = parts["sum"][:, :_SHOWN_DIMENSIONS].abs().quantile(0.98).item()
-    traces, layout, headings = [], {}, []
+    layout: dict[str, Any] = {}
+    traces, headings = [], []
     for index, (name, title) in enumerate(titles.items()):
         number = str(index + 1) if index else ""
         values = parts[name][:, :_SHOWN_DIMENSIONS]
@@ -117,7 +120,8 @@ def _vocabularies(model: Bert, form: Form) -> Outcome:
             note(say("The other two are the single characters and the whole words of the model's own vocabulary.")),
         ),
         say(
-            "Characters make long inputs, and whole words miss anything rare. Word pieces lie between. Chinese has no spaces to split words at, so it is read by character."
+            "Characters make long inputs, and whole words miss anything rare. Word pieces lie between. Chinese has no "
+            "spaces to split words at, so it is read by character."
         ),
         [
             evidence(model, "vocabulary_length", say("tokens a sentence"), titles, ".1f"),
@@ -136,7 +140,8 @@ def _unknown(model: Bert, form: Form) -> Outcome:
         card(say("Text A"), strip(first, captions=list(map(str, first.ids)))),
         card(say("Text B"), strip(second, captions=list(map(str, second.ids)))),
         say(
-            "The model sees only ids, and everything outside its vocabulary shares the id of [UNK]. The cosine of the two [CLS] vectors is {cosine:.3f}.",
+            "The model sees only ids, and everything outside its vocabulary shares the id of [UNK]. The cosine of the "
+            "two [CLS] vectors is {cosine:.3f}.",
             cosine=cosine,
         ),
         evidence(model, "vocabulary_unknown", say("unknown tokens"), {"wordpiece": say("word pieces")}, ".2%"),
@@ -161,7 +166,8 @@ def _padding(model: Bert, form: Form) -> Outcome:
 
     return Outcome(
         say(
-            "We add {count} [PAD] tokens, and forget the attention mask that hides them. Do the real tokens' vectors change?",
+            "We add {count} [PAD] tokens, and forget the attention mask that hides them. Do the real tokens' vectors "
+            "change?",
             count=pads,
         ),
         yes_or_no(),
@@ -169,7 +175,8 @@ def _padding(model: Bert, form: Form) -> Outcome:
         side(titles["with_mask"], padded.with_mask),
         side(titles["without_mask"], padded.without_mask),
         say(
-            "They move by {hidden:.1%} on average with the mask, and by {seen:.1%} without. [PAD] is an ordinary token to the layers: only the mask makes it harmless.",
+            "They move by {hidden:.1%} on average with the mask, and by {seen:.1%} without. [PAD] is an ordinary "
+            "token to the layers: only the mask makes it harmless.",
             hidden=fmean(padded.with_mask),
             seen=fmean(padded.without_mask),
         ),

@@ -37,14 +37,8 @@ def _guess_card(
     title: str, guess: Guess, slot: int, truth: str, *more: Child, captions: Sequence[str] | None = None
 ) -> Html:
     def extras(position: int, token: Token) -> dict[str, object]:
-        return (
-            {
-                "data_set": token.is_typed and as_inputs({"slot": token.start}),
-                "data_unseen": not guess.visible[position],
-            }
-            if token.is_typed or not token.is_structure
-            else {}
-        )
+        clickable = {"data_set": as_inputs({"slot": token.start})} if token.is_typed else {}
+        return {"data_unseen": not guess.visible[position], **clickable}
 
     return card(
         title,
@@ -70,7 +64,8 @@ def _context(model: Bert, form: Form) -> Outcome:
         _guess_card(titles["both"], guesses["both"], slot, truth, note(say("Click a token to hide that one."))),
         element("div.stack", (_guess_card(titles[side], guesses[side], slot, truth) for side in ("left", "right"))),
         say(
-            "The true token gets {both} from both sides, {left} from the left and {right} from the right. Reading both sides at once is what bidirectional means.",
+            "The true token gets {both} from both sides, {left} from the left and {right} from the right. Reading "
+            "both sides at once is what bidirectional means.",
             **{name: percent(share) for name, share in shares.items()},
         ),
         evidence(model, "context", say("guessed right"), titles),
@@ -111,7 +106,8 @@ def _slot(model: Bert, form: Form) -> Outcome:
         ),
         element("div.stack", side("random"), side("kept")),
         say(
-            "It gives the random word {stranger}, and the true word in the same place {kept}. In training, a chosen token is sometimes replaced or left alone, so the model learns to check every token.",
+            "It gives the random word {stranger}, and the true word in the same place {kept}. In training, a chosen "
+            "token is sometimes replaced or left alone, so the model learns to check every token.",
             stranger=percent(checks["random"].agreement[slot]),
             kept=percent(checks["kept"].agreement[slot]),
         ),

@@ -55,7 +55,8 @@ def _separator(model: Bert, form: Form) -> Outcome:
         card(titles["intact"], strip(intact.encoding, read=[0]), verdict_bars(intact)),
         element("div.stack", after),
         say(
-            "IsNext goes from {before} to {after}, and {count} of the 4 changes turn the verdict round. [SEP] and the segment ids both mark the border, so one can stand in for the other.",
+            "IsNext goes from {before} to {after}, and {count} of the 4 changes turn the verdict round. [SEP] and the "
+            "segment ids both mark the border, so one can stand in for the other.",
             before=percent(intact.probability),
             after=percent(verdicts[largest].probability),
             count=flipped,

@@ -1,5 +1,7 @@
 """Question answering."""
 
+from collections.abc import Iterator
+
 from bertdemo.errors import message
 from bertdemo.tasks.answer import Answer
 from bertdemo.tasks.bert import Bert
@@ -26,6 +28,7 @@ def draw(visit: Visit) -> Html:
 
 
 def picture(result: Answer, passage: str | None = None) -> Html:
+    found: list[tuple[int, int, str, dict[str, str]]]
     found = [] if result.start is None or result.end is None else [(result.start, result.end, "mark", {})]
     return joined(
         verdict(
@@ -62,13 +65,13 @@ def _read_positions(result: Answer) -> set[int]:
     return {position for position, token in passage if token.start == result.start or token.end == result.end}
 
 
-def _candidates(result: Answer) -> Child:
+def _candidates(result: Answer) -> Iterator[Child]:
     for span in result.candidates:
         yield bar(span.text, span.probability, marked=(span.start, span.end) == (result.start, result.end))
     yield bar(say("No answer"), result.decoded.no_answer_probability, marked=result.text is None)
 
 
-def _raw(result: Answer) -> Child:
+def _raw(result: Answer) -> Iterator[Child]:
     start, end = result.decoded.raw
     for column, (title, place) in enumerate([(say("start"), start), (say("end"), end)]):
         token = f"{result.passage[place - 1].text} ({place})" if place else CLS
@@ -77,7 +80,8 @@ def _raw(result: Answer) -> Child:
         yield element("p.notice", say("The best end comes before the best start: the classic sign of no answer."))
     yield note(
         say(
-            "Each is chosen alone, and the number is its place in the passage. A span needs its start first, and scores the product of the two."
+            "Each is chosen alone, and the number is its place in the passage. A span needs its start first, and "
+            "scores the product of the two."
         )
     )
 
@@ -85,7 +89,8 @@ def _raw(result: Answer) -> Child:
 def _explanation() -> Html:
     return note(
         say(
-            "The head is two learned vectors, one for the start and one for the end. Each is dotted with every token's output vector, and a softmax turns those scores into probabilities."
+            "The head is two learned vectors, one for the start and one for the end. Each is dotted with every "
+            "token's output vector, and a softmax turns those scores into probabilities."
         )
     )
 

@@ -1,5 +1,6 @@
 """Attention."""
 
+from collections.abc import Iterator
 from typing import cast
 
 import numpy as np
@@ -25,7 +26,7 @@ _PICKS = "token cell"
 
 def draw(visit: Visit) -> Html:
     form = visit.form
-    directions = dict(zip(DIRECTIONS, (say("all"), say("A to B"), say("B to A")), strict=True))
+    directions: dict[str, str] = dict(zip(DIRECTIONS, (say("all"), say("A to B"), say("B to A")), strict=True))
     return workbench(
         say("In each layer, every token gathers from the others. A row shows where one token looks, and sums to 1."),
         [
@@ -81,7 +82,7 @@ def attention_map(
     )
 
 
-def _result(visit: Visit) -> Child:
+def _result(visit: Visit) -> Iterator[Child]:
     form, model = visit.form, visit.model
     texts = form.text("text"), form.text("second")
     source = (visit.model_key, model.name, texts)

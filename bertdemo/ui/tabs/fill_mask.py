@@ -1,6 +1,6 @@
 """Fill the mask."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from bertdemo.errors import message
 from bertdemo.tasks.fill_mask import FilledMasks, Mask, guess_masks, read_sentence
@@ -35,7 +35,7 @@ def picture(result: FilledMasks) -> Html:
     return joined(strips, cards(_card(number, mask) for number, mask in enumerate(result.masks, start=1)))
 
 
-def _result(visit: Visit, model: Model, count: int) -> Child:
+def _result(visit: Visit, model: Model, count: int) -> Iterator[Child]:
     text, clicked = visit.form.text("text"), visit.form.integers("hide")
     tokens = read_sentence(model, text).tokens if clicked else ()
     hide = set(clicked) if model is visit.model else _same_characters(visit.model, text, clicked, tokens)
@@ -68,7 +68,8 @@ def _result(visit: Visit, model: Model, count: int) -> Child:
         say("How the guess forms, layer by layer (a probe)"),
         note(
             say(
-                "This applies the masked word head to every layer. It was trained on the last layer only, so the earlier guesses are rough hints."
+                "This applies the masked word head to every layer. It was trained on the last layer only, so the "
+                "earlier guesses are rough hints."
             )
         ),
         (_probe(number, mask) for number, mask in enumerate(result.masks, start=1)),
@@ -100,7 +101,7 @@ def _card(number: int, mask: Mask, text: str | None = None, hide: Collection[int
         )
         for candidate in mask.candidates
     )
-    hidden = truth and element(
+    hidden = truth is not None and element(
         "p.hidden-word",
         say(
             "Hidden: “{token}”, rank {rank:,}, {share}.",

@@ -1,6 +1,6 @@
 """Sentiment, part of speech and inference: the same encoder under other heads."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from torch import nn
 
@@ -91,7 +91,7 @@ def _spaced(result: Tagging) -> str:
     return text
 
 
-def _result(model: Bert, task: HeadName, texts: Sequence[str]) -> Child:
+def _result(model: Bert, task: HeadName, texts: Sequence[str]) -> Iterator[Child]:
     if task == "tag":
         yield tagging_picture(model.tag(texts[0]), texts[0])
     else:
@@ -124,7 +124,8 @@ def _shared_encoder(model: Bert, task: HeadName) -> Html:
         ),
         note(
             say(
-                "Fine-tuning starts each head from random weights, and adjusts the encoder too. Classic BERT does that on one copy of the encoder for each task. The bundled model trains all its heads together."
+                "Fine-tuning starts each head from random weights, and adjusts the encoder too. Classic BERT does "
+                "that on one copy of the encoder for each task. The bundled model trains all its heads together."
             )
         ),
     )

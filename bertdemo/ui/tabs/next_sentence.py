@@ -1,5 +1,7 @@
 """Next sentence."""
 
+from collections.abc import Iterator
+
 from bertdemo.errors import message
 from bertdemo.tasks.bert import Bert
 from bertdemo.tasks.next_sentence import Verdict
@@ -44,7 +46,7 @@ def verdict_bars(result: Verdict) -> Html:
     )
 
 
-def _result(model: Bert, first: str, second: str) -> Child:
+def _result(model: Bert, first: str, second: str) -> Iterator[Child]:
     forward, backward = model.next_sentence(first, second), model.next_sentence(second, first)
     yield strip(forward.encoding, read=[0])
     yield cards(card(say("A, then B"), verdict_bars(forward)), card(say("B, then A"), verdict_bars(backward)))

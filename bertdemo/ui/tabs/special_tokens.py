@@ -40,7 +40,8 @@ def draw(visit: Visit) -> Html:
             example_buttons(lesson.examples, form, resets="border"),
             note(
                 say(
-                    "These experiments show what this model was trained to expect. They do not show that no other design could work."
+                    "These experiments show what this model was trained to expect. They do not show that no other "
+                    "design could work."
                 )
             ),
         ],

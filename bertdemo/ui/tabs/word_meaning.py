@@ -1,5 +1,6 @@
 """Word meaning."""
 
+from collections.abc import Iterator
 from itertools import combinations
 
 from bertdemo.errors import message
@@ -30,7 +31,7 @@ def draw(visit: Visit) -> Html:
     )
 
 
-def _result(visit: Visit) -> Child:
+def _result(visit: Visit) -> Iterator[Child]:
     form, model = visit.form, visit.model
     texts = form.text("sentences"), form.text("words")
     key = (visit.model_key, model.name, texts)
@@ -67,7 +68,7 @@ def _result(visit: Visit) -> Child:
     yield evidence(model, "word_meaning", say("cosine of one word in two sentences"), None, ".2f")
 
 
-def _extremes(meanings: Meanings, names: list[str], layer: int) -> Child:
+def _extremes(meanings: Meanings, names: list[str], layer: int) -> Iterator[Child]:
     cosines = meanings.cosines
     pairs = sorted(combinations(range(len(names)), 2), key=lambda pair: -cosines[layer][pair].item())
     for title, (first, second) in zip((say("Closest"), say("Farthest")), (pairs[0], pairs[-1]), strict=True):
