@@ -57,8 +57,8 @@ class Objective(nn.Module):
     def finished(self) -> Network:
         if self.cls_norm and self.cls_norm.running_var is not None and self.cls_norm.running_mean is not None:
             pooler = self.network.pooler
-            pooler.weight /= (self.cls_norm.running_var + self.cls_norm.eps).sqrt()
-            pooler.bias -= pooler.weight @ self.cls_norm.running_mean
+            pooler.weight.div_((self.cls_norm.running_var + self.cls_norm.eps).sqrt())
+            pooler.bias.sub_(pooler.weight @ self.cls_norm.running_mean)
             self.cls_norm = None
         return self.network.eval()
 

@@ -138,7 +138,7 @@ BUNDLED = Recipe(
     outer_learning_rate=4e-4,
     decay_share=0.85,
     loss_weights=_LOSS_WEIGHTS,
-    calibrate_cls=False,  # its weights end up moving slowly enough for running averages
+    calibrate_cls=False,  # a long run whose rate falls to zero gives running averages time to catch up
     text_limit=8_000_000,
     donors=Donors("distilbert/distilbert-base-multilingual-cased", "google-bert/bert-base-uncased"),
 )
