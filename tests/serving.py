@@ -37,14 +37,14 @@ def free_port():
 def serving(*cli_arguments, env=None):
     """Yield a running `bertdemo serve`. `env` is added to this process's environment."""
     port = free_port()
-    address = {"GRADIO_SERVER_NAME": HOST, "GRADIO_SERVER_PORT": str(port)}
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("GRADIO_")}
     with tempfile.TemporaryDirectory() as folder:
         log_file = Path(folder) / "server.log"
         with log_file.open("wb") as output:
             process = subprocess.Popen(
                 [sys.executable, "-u", "-m", "bertdemo", "serve", *map(str, cli_arguments)],
                 cwd=ROOT,
-                env=os.environ | address | (env or {}),
+                env=inherited | {"GRADIO_SERVER_PORT": str(port)} | (env or {}),
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=subprocess.STDOUT,

@@ -1,16 +1,23 @@
 """Start the web server."""
 
-from collections.abc import Sequence
+import os
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 import gradio as gr
+from fastapi import Depends
+from gradio.routes import ORJSONResponse
 from starlette.middleware import Middleware
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import Request
-from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from bertdemo.errors import SetupError
-from bertdemo.ui.gate import MOST_WAITING
+from bertdemo.errors import InputError, SetupError
+from bertdemo.ui.api import ENDPOINTS, Api, Endpoint, checked_arguments
+from bertdemo.ui.gate import MOST_WAITING, Busy
 from bertdemo.ui.page import build_page
 from bertdemo.ui.resources import PLOTLY, static
 from bertdemo.ui.shelf import Shelf
@@ -19,34 +26,101 @@ from bertdemo.ui.visit import Site
 MOST_REQUEST_BYTES = 8 << 20
 _MOST_SESSIONS = 500
 
-# Gradio's routes for files and uploads, which this app has no use for.
-_CLOSED_PATHS = ("upload", "process_recording", "file={rest:path}", "file/{rest:path}", "proxy={rest:path}")
+# Gradio's routes that take, keep or fetch files, which this app has no use for.
+_CLOSED_PATHS = ("upload", "file", "proxy", "process_recording", "deep_link", "run-history", "custom_component")
+_CALL_PATH = re.compile(r"/gradio_api/(queue/join|(?P<route>api|run|call/v2|call)/\{api_name\})/?$")
 
 
 def serve(sources: Sequence[str], host: str | None = None, port: int | None = None) -> None:
-    page = build_page(Site(Shelf(sources))).queue(max_size=MOST_WAITING)
-    closed = [Route(f"/gradio_api/{path}", _refuse, methods=["GET", "HEAD", "POST"]) for path in _CLOSED_PATHS]
+    # Left to itself, Gradio would slip to the next port when this one is taken.
+    port = port or int(os.environ.get("GRADIO_SERVER_PORT", 0)) or None
+    site = Site(Shelf(sources))
+    api = Api(site)
+    page = build_page(site).queue(max_size=MOST_WAITING, api_open=False)
+    styles = static("page.css", "tokens.css", "results.css")
+    scripts = static("morph.js", "figures.js", "view.js", "controls.js")
     try:
         page.launch(
             server_name=host,
             server_port=port,
             theme=gr.themes.Base(font=["system-ui", "sans-serif"], font_mono=["ui-monospace", "monospace"]),
             css=static("gradio.css"),
-            head=f"<style>{static('page.css', 'tokens.css', 'results.css')}</style><script>{static('morph.js', 'figures.js', 'view.js', 'controls.js')}</script>",
+            head=f"<style>{styles}</style><script>{scripts}</script>",
             footer_links=[],
             run_history=False,
             ssr_mode=False,
             enable_monitoring=False,
             state_session_capacity=_MOST_SESSIONS,
             app_kwargs={
-                "routes": [Route("/bertdemo/plotly.min.js", _plotly), *closed],
+                "routes": _routes(api),
+                "dependencies": [Depends(_call_checker(page, api))],
+                "exception_handlers": {InputError: _explain},
                 "middleware": [Middleware(RequestBodyLimitMiddleware, max_body_size=MOST_REQUEST_BYTES)],
             },
         )
     except OSError as error:
-        raise SetupError(
-            f"The server cannot listen there. {str(error).split('. ')[0]}. Choose another --port."
-        ) from error
+        cause = str(error).split(". ")[0]
+        raise SetupError(f"The server cannot listen there. {cause}. Choose another --port.") from error
+
+
+def _routes(api: Api) -> list[Route]:
+    """These come before Gradio's own."""
+    # Gradio's one-step calls are shut on a Space, and give status 500 for a caller's mistake.
+    direct = [
+        Route(f"/gradio_api/{route}/{name}", partial(_answer, getattr(api, name)), methods=["POST"])
+        for name in ENDPOINTS
+        for route in ("api", "run")
+    ]
+    closed = [Route(f"/gradio_api/{path}{{rest:path}}", _refuse, methods=["GET", "POST"]) for path in _CLOSED_PATHS]
+    return [Route("/bertdemo/plotly.min.js", _plotly), *direct, *closed]
+
+
+async def _answer(endpoint: Endpoint, request: Request) -> Response:
+    arguments = checked_arguments(endpoint, _data(await _body(request)))
+    return ORJSONResponse({"data": [await endpoint(*arguments)]})
+
+
+def _call_checker(page: gr.Blocks, api: Api) -> Callable[..., Any]:
+    """Gradio meets a wrong name or number of arguments with a traceback, so each call is checked before it looks."""
+
+    async def check(request: Request) -> None:
+        call = _CALL_PATH.search(request.scope["route"].path)
+        if not call:
+            return
+        body, name = await _body(request), request.path_params.get("api_name")
+        if call["route"] in ("api", "run", None) and (index := body.get("fn_index")) is not None:
+            event = page.fns.get(index) if isinstance(index, int) else None
+            if event and event.api_visibility == "private":
+                return  # the page's own
+            name = event and event.api_name
+        if name not in ENDPOINTS:
+            raise InputError("There is no such endpoint. Choose from {names}.", names=", ".join(ENDPOINTS))
+        if call["route"] == "call/v2":
+            checked_arguments(getattr(api, name), body)
+        else:
+            body["data"] = checked_arguments(getattr(api, name), _data(body))
+
+    return check
+
+
+async def _body(request: Request) -> dict[str, Any]:
+    try:
+        body = await request.json()
+    except (ValueError, RecursionError):
+        body = None
+    if not isinstance(body, dict):
+        raise InputError("The request must be a JSON object.")
+    return body
+
+
+def _data(body: dict[str, Any]) -> list[object]:
+    if not isinstance(body.get("data"), list):
+        raise InputError('The request needs a list of arguments under "data".')
+    return body["data"]
+
+
+async def _explain(_request: Request, error: Exception) -> Response:
+    return JSONResponse({"error": str(error)}, 503 if isinstance(error, Busy) else 400)
 
 
 def _plotly(_request: Request) -> Response:
