@@ -13,7 +13,7 @@ from bertdemo.text.encoding import Encoding, Token, joined, word_groups
 from bertdemo.text.tokenizer import Tokenizer
 from bertdemo.text.vocabulary import CONTINUATION, UNK
 
-PADS = 20
+PADS = 10
 
 _CHINESE_RUN = re.compile("[\u3400-\u9fff]+")
 

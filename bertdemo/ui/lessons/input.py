@@ -50,7 +50,10 @@ def _embeddings(model: Bert, form: Form) -> Outcome:
             "says where. Their sum is all that the layers see."
         ),
         card(
-            say("The first {count} numbers of each vector", count=min(_SHOWN_DIMENSIONS, parts["sum"].size(1))),
+            say(
+                "The last {count} numbers of each vector. Blue is negative, and each map has its own range.",
+                count=min(_SHOWN_DIMENSIONS, parts["sum"].size(1)),
+            ),
             _embedding_maps(encoding, parts, titles),
         ),
     )
@@ -58,16 +61,16 @@ def _embeddings(model: Bert, form: Form) -> Outcome:
 
 def _embedding_maps(encoding: Encoding, parts: dict[str, Tensor], titles: dict[str, str]) -> Html:
     tokens = figures.TokenAxis(encoding.texts, most_ticks=18)
-    reach = parts["sum"][:, :_SHOWN_DIMENSIONS].abs().quantile(0.98).item()
     layout: dict[str, Any] = {}
     traces, headings = [], []
     for index, (name, title) in enumerate(titles.items()):
         number = str(index + 1) if index else ""
-        values = parts[name][:, :_SHOWN_DIMENSIONS]
+        values = parts[name][:, -_SHOWN_DIMENSIONS:]
+        reach = values.abs().quantile(0.98).item()
+        colours = {"colorscale": figures.DIVERGING, "zmin": -reach, "zmax": reach, "showscale": False}
+        first = parts[name].size(1) - values.size(1) + 1
         traces.append(
-            figures.heatmap(
-                values, "%{y}, %{x}: %{z:.3f}", y=tokens.names, x0=1, xaxis=f"x{number}", coloraxis="coloraxis"
-            )
+            figures.heatmap(values, "%{y}, %{x}: %{z:.3f}", y=tokens.names, x0=first, xaxis=f"x{number}", **colours)
         )
         layout[f"xaxis{number}"] = figures.axis(say("dimension"), domain=[index / 4, index / 4 + 0.235], anchor="y")
         place = {
@@ -78,21 +81,17 @@ def _embedding_maps(encoding: Encoding, parts: dict[str, Tensor], titles: dict[s
             "xanchor": "center",
             "yanchor": "bottom",
         }
-        headings.append({"text": ("", "+ ", "+ ", "= ")[index] + title, "showarrow": False, **place})
+        headings.append(
+            {"text": f"{('', '+ ', '+ ', '= ')[index]}{title}<br>±{reach:.2f}", "showarrow": False, **place}
+        )
     return figures.figure(
         "embeddings",
         say("embeddings"),
         traces,
-        340,
+        350,
         yaxis=tokens.layout(say("token"), autorange="reversed"),
-        coloraxis={
-            "colorscale": figures.DIVERGING,
-            "cmin": -reach,
-            "cmax": reach,
-            "colorbar": figures.colour_bar(say("value")),
-        },
         annotations=headings,
-        margin=figures.margin(left=tokens.margin, right=70, top=44),
+        margin=figures.margin(left=tokens.margin, top=60),
         **layout,
     )
 

@@ -9,7 +9,6 @@ from bertdemo.ui.evidence import evidence
 from bertdemo.ui.form import Form, as_inputs
 from bertdemo.ui.language import say
 from bertdemo.ui.lessons.lesson import Lesson, Outcome
-from bertdemo.ui.markup import element
 from bertdemo.ui.strip import strip
 from bertdemo.ui.tabs.next_sentence import verdict_bars
 from bertdemo.ui.widgets import bar, card, note, percent
@@ -53,7 +52,7 @@ def _separator(model: Bert, form: Form) -> Outcome:
         {name: titles[name] for name in changes},
         largest,
         card(titles["intact"], strip(intact.encoding, read=[0]), verdict_bars(intact)),
-        element("div.stack", after),
+        after,
         say(
             "IsNext goes from {before} to {after}, and {count} of the 4 changes turn the verdict round. [SEP] and the "
             "segment ids both mark the border, so one can stand in for the other.",
