@@ -24,7 +24,7 @@ from bertdemo.ui.shelf import Shelf
 from bertdemo.ui.visit import Site
 
 MOST_REQUEST_BYTES = 8 << 20
-_MOST_SESSIONS = 500
+_MOST_SESSIONS = 100  # Gradio keeps the last result of each, and the page needs none of them
 
 # Gradio's routes that take, keep or fetch files, which this app has no use for.
 _CLOSED_PATHS = ("upload", "file", "proxy", "process_recording", "deep_link", "run-history", "custom_component")
