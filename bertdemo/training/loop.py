@@ -88,7 +88,7 @@ class Trainer:
     def calibrate(self, batches: int = _CALIBRATION_BATCHES) -> None:
         """Fit the [CLS] heads to the present weights. `run` does at its end; do so too after leaving it early."""
         begun = [stage for stage in self.stages if stage.name in self.progress.stage_steps]
-        if begun and self.recipe.calibrate_cls:
+        if begun:
             dataset = self._dataset(replace(begun[-1], long_share=0), self.data.train)
             self.objective.calibrate(dataset[number].to(self.device) for number in range(batches))
 

@@ -35,7 +35,6 @@ class Recipe:
     warm_up_steps: int = 20
     decay_share: float = 0.7  # the rate holds, then falls to zero over this last part of the run
     loss_weights: dict[HeadName, float] = field(default_factory=dict)
-    calibrate_cls: bool = True  # see Objective.calibrate
     text_limit: int | None = None  # characters read from each text file
     donors: Donors | None = None
 
@@ -138,7 +137,6 @@ BUNDLED = Recipe(
     outer_learning_rate=4e-4,
     decay_share=0.85,
     loss_weights=_LOSS_WEIGHTS,
-    calibrate_cls=False,  # a long run whose rate falls to zero gives running averages time to catch up
     text_limit=8_000_000,
     donors=Donors("distilbert/distilbert-base-multilingual-cased", "google-bert/bert-base-uncased"),
 )
@@ -159,7 +157,6 @@ FULL = replace(
     dropout=0.1,
     weight_decay=0.1,
     warm_up_steps=200,
-    calibrate_cls=True,
     text_limit=None,
     donors=None,
 )

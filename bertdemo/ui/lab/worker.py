@@ -65,6 +65,7 @@ def run(order: Order, folder: Path, stopper: Thread) -> None:
             print(json.dumps(trainer.progress.log[-1] | _look_inside(model, order.probe)), flush=True)
         if not stopper.is_alive():
             break
+    trainer.calibrate()
     save_model(folder, trainer.objective.finished(), tokenizer)
     write_json(folder / TRAINING_LOG, asdict(trainer.progress))
 
