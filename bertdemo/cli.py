@@ -86,7 +86,9 @@ def serve(
         list[str] | None, Option(help="bundled, a folder or a Hub id. Repeat it to offer several.")
     ] = None,
     host: Annotated[str | None, Option(help="Default: GRADIO_SERVER_NAME, or 127.0.0.1.")] = None,
-    port: Annotated[int | None, Option(min=1, max=65535, help="Default: GRADIO_SERVER_PORT, or 7860.")] = None,
+    port: Annotated[
+        int | None, Option(min=1, max=65535, envvar="GRADIO_SERVER_PORT", help="Default: 7860, or the next free.")
+    ] = None,
 ) -> None:
     """Run the web app."""
     from bertdemo.ui import server

@@ -33,16 +33,20 @@ def free_port():
         return listener.getsockname()[1]
 
 
-@contextmanager
 def serving(*cli_arguments, env=None):
     """Yield a running `bertdemo serve`. `env` is added to this process's environment."""
+    return running("-m", "bertdemo", "serve", *cli_arguments, env=env)
+
+
+@contextmanager
+def running(*python_arguments, env=None):
     port = free_port()
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("GRADIO_")}
     with tempfile.TemporaryDirectory() as folder:
         log_file = Path(folder) / "server.log"
         with log_file.open("wb") as output:
             process = subprocess.Popen(
-                [sys.executable, "-u", "-m", "bertdemo", "serve", *map(str, cli_arguments)],
+                [sys.executable, "-u", *map(str, python_arguments)],
                 cwd=ROOT,
                 env=inherited | {"GRADIO_SERVER_PORT": str(port)} | (env or {}),
                 stdin=subprocess.DEVNULL,

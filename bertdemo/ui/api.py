@@ -20,7 +20,7 @@ from bertdemo.ui.gate import QUICK_CHARACTERS
 from bertdemo.ui.visit import Site
 
 ENDPOINTS = ("fill_mask", "next_sentence", "answer", "attention", "sentiment", "inference", "tag")
-MOST_WEIGHTS = 3_200_000
+MOST_WEIGHTS = 1_000_000  # Gradio's queue answers nobody else while it writes them
 _DECIMALS = 6
 
 Fields = dict[str, Any]

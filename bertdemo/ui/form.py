@@ -43,9 +43,11 @@ class Form:
         return checked_integer(value, label, allowed.start, allowed.stop - 1)
 
     def text_box(self, name: str, label: str, rows: int = 2, resets: str = "", hint: str | None = None) -> Html:
-        # The browser still has what it sent, which may be long.
-        content = "" if name in self.sent else self.text(name)
-        box = element("textarea", content, name=name, rows=rows, data_resets=resets, placeholder=hint, dir="auto")
+        # The browser still has what it sent. A default is an attribute, because new content would move the caret.
+        default = "" if name in self.sent else self.text(name)
+        box = element(
+            "textarea", name=name, data_default=default, rows=rows, data_resets=resets, placeholder=hint, dir="auto"
+        )
         return element("label.field", element("span", label), box, data_key=name)
 
     def number_box(self, name: str, label: str, allowed: range, resets: str = "") -> Html:

@@ -1,6 +1,5 @@
 """Start the web server."""
 
-import os
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -32,8 +31,6 @@ _CALL_PATH = re.compile(r"/gradio_api/(queue/join|(?P<route>api|run|call/v2|call
 
 
 def serve(sources: Sequence[str], host: str | None = None, port: int | None = None) -> None:
-    # Left to itself, Gradio would slip to the next port when this one is taken.
-    port = port or int(os.environ.get("GRADIO_SERVER_PORT", 0)) or None
     site = Site(Shelf(sources))
     api = Api(site)
     page = build_page(site).queue(max_size=MOST_WAITING, api_open=False)

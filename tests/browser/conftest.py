@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.browsing import Student, launch_chromium
 from tests.serving import serving
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=20_000)
 
 
 @pytest.fixture(scope="session")

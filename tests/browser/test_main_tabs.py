@@ -44,7 +44,7 @@ def test_attention_by_slider_overview_token_and_cell(visit, bundled):
     result = bundled.attention("the dog bit the dog")
     student = visit("attention").fill(text="the dog bit the dog", second="", layer=3, head=2)
     np.testing.assert_allclose(student.plotted("attention", "z"), result.weights[2, 1], atol=1e-5)
-    assert student.texts(".figure .ytick") == result.tokens
+    assert student.texts(".figure .ytick text") == result.tokens
 
     student.view.get_by_label("Layer 5, head 4:").click()
     weights = result.weights[4, 3]

@@ -61,7 +61,7 @@ def test_a_link_reopens_its_input_on_a_new_server(visit, server):
 def test_markup_stays_text_in_passages_and_figures(visit):
     student = visit("answer").fill(question=MARKUP, passage=MARKUP)
     assert student.texts(".passage") == [MARKUP]
-    assert student.texts(".figure .xtick")[1:4] == ["<", "b", ">"]
+    assert student.texts(".figure .xtick text")[1:4] == ["<", "b", ">"]
     assert student.view.locator("img, .passage b").count() == 0
 
 
@@ -82,7 +82,7 @@ def test_saved_figures_work_offline(visit, bundled, tmp_path):
     bertdemo.save_figure(result, tmp_path / "python.html", layer=1, head=2)
     for name in ("page.html", "python.html"):
         page = visit(None, url=(tmp_path / name).as_uri(), context={"offline": True})
-        expect(page.locator(".ytick")).to_have_count(len(result.tokens))
+        expect(page.locator(".ytick text")).to_have_count(len(result.tokens))
         drawn = page.locator(".figure").evaluate("(figure) => [...figure._fullData[0].z[1]]")
         assert drawn == pytest.approx(result.weights[1, 2, 1], abs=1e-5)
 

@@ -8,11 +8,14 @@ import bertdemo
 from bertdemo.ui.language import LANGUAGES, preferred, translations
 
 PACKAGE = Path(bertdemo.__file__).parent
+HTTP_ONLY = {"api.py", "server.py"}
 WORDLESS = {"{name}", "{cause}"}
 
 
 def page_texts():
     for file in (file for folder in ("text", "tasks", "ui") for file in (PACKAGE / folder).rglob("*.py")):
+        if file.name in HTTP_ONLY:
+            continue
         for call in ast.walk(ast.parse(file.read_bytes())):
             name = isinstance(call, ast.Call) and getattr(call.func, "id", getattr(call.func, "attr", ""))
             if name in ("say", "message", "InputError"):

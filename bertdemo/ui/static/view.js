@@ -94,7 +94,7 @@ class View {
 
   showTexts() {
     for (const box of this.root?.querySelectorAll("textarea") ?? []) {
-      const text = this.inputs[box.name] ?? box.defaultValue;
+      const text = this.inputs[box.name] ?? box.dataset.default;
       if (box.value !== text) box.value = text;
     }
   }
