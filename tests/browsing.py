@@ -45,7 +45,7 @@ class Student:
 
     def plotted(self, name, field, trace=0):
         """What Plotly really drew."""
-        read = "(figure, [field, trace]) => Array.from(figure._fullData[trace][field], (row) => row?.buffer ? [...row] : row)"
+        read = "(plot, [field, at]) => Array.from(plot._fullData[at][field], (row) => row?.buffer ? [...row] : row)"
         return self.view.locator(f".figure[data-key={name}]").evaluate(read, [field, trace])
 
     def download(self, text):

@@ -1,6 +1,8 @@
 """Start the web server."""
 
+import os
 import re
+import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -31,6 +33,8 @@ _CALL_PATH = re.compile(r"/gradio_api/(queue/join|(?P<route>api|run|call/v2|call
 
 
 def serve(sources: Sequence[str], host: str | None = None, port: int | None = None) -> None:
+    # Gradio would rebuild its usage statistics with pandas after every call, though monitoring is off.
+    os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", str(sys.maxsize))
     site = Site(Shelf(sources))
     api = Api(site)
     page = build_page(site).queue(max_size=MOST_WAITING, api_open=False)

@@ -18,7 +18,8 @@ class Client:
         self.session, self.url, self.name = session, f"{url}/gradio_api", name
 
     async def endpoint(self, task, values):
-        async with self.session.post(f"{self.url}/call/{task}", json={"data": values}) as response:
+        body = {"data": values, "session_hash": self.name}
+        async with self.session.post(f"{self.url}/call/{task}", json=body) as response:
             if response.status == 503:
                 raise Busy
             event = (await response.json())["event_id"]

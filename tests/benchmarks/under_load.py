@@ -21,6 +21,11 @@ async def mixed_endpoints(client, turn, extras=None):
     await client.endpoint(task, [*arguments(task, 12), *(extras or {}).get(task, [])])
 
 
+async def mixed_one_step(client, turn):
+    task = TASKS[turn % len(TASKS)]
+    await client.one_step(task, arguments(task, 12))
+
+
 async def mixed_views(client, turn):
     task = TASKS[turn % len(TASKS)]
     tab, names = OUR_TABS[task]
@@ -36,9 +41,12 @@ def run():
     print(f"\nStart to first page: {ours:.1f} s, against {theirs:.1f} s ({ours / theirs:.2f}).")
 
     with baseline() as server:
-        rows = [loaded("baseline", server, lambda client, turn: mixed_endpoints(client, turn, {"attention": [0, 0]}))]
+        rows = [
+            loaded("baseline, queue", server, lambda client, turn: mixed_endpoints(client, turn, {"attention": [0, 0]}))
+        ]
     with serving() as server:
-        rows += [loaded("our endpoints", server, mixed_endpoints), loaded("our page", server, mixed_views)]
+        routes = {"ours, queue": mixed_endpoints, "ours, one request": mixed_one_step, "ours, page": mixed_views}
+        rows += [loaded(title, server, request) for title, request in routes.items()]
         print_table(
             f"{CLIENTS} clients, four tasks, 12 tokens",
             ["", "requests a second", "p95, ms", "refused", "memory, MB"],
