@@ -17,6 +17,8 @@ from bertdemo.training.sources import Style, TextSource
 
 MAX_TEXT_CHARACTERS = 100_000
 _VOCABULARY_SIZE = 4000
+# Narrow, and shown short pairs, a model learns visibly in ten seconds on one core.
+_SHAPE = replace(SMALL.shape, hidden_size=64, feed_forward_size=128)
 
 
 @dataclass(frozen=True)
@@ -27,14 +29,14 @@ class Settings:
     masked: int = 80
     random: int = 10
     most_masks: int = 20
-    length: int = 64
-    batch: int = 16
+    length: int = 32
+    batch: int = 32
     seed: int = 0
 
     def recipe(self) -> Recipe:
         fates = self.masked / 100, self.random / 100, (100 - self.masked - self.random) / 100
         style = Style(self.length, Masking(self.rate / 100, fates, self.most_masks))
-        return replace(SMALL, stages=(Stage("pre-training", 1, self.batch, {"text": 1}, style),))
+        return replace(SMALL, shape=_SHAPE, stages=(Stage("pre-training", 1, self.batch, {"text": 1}, style),))
 
     def dataset(self, data: Data) -> StageDataset:
         return StageDataset(self.recipe().stages[0], data.train, self.seed, self.length)
