@@ -20,6 +20,8 @@ class Head:
     languages: tuple[str, ...] = ()
     # Only an answer head that saw unanswerable questions has learned to point at [CLS].
     abstains: bool = False
+    # How many tokens of a passage an answer head reads at once. It does best on lengths like those it trained on.
+    window: int = 320
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,6 @@ from bertdemo.tasks.windows import Window, overlapping_windows
 from bertdemo.text.encoding import Encoding, Token
 from bertdemo.text.limits import MAX_PASSAGE_CHARACTERS, MAX_PASSAGE_TOKENS, MAX_QUESTION_TOKENS
 
-WINDOW_TOKENS = 384
 LONGEST_ANSWER_TOKENS = 40
 # How far the score of [CLS] must lead the best span's before a head that learned to abstain says "no answer".
 NO_ANSWER_MARGIN = 0.0
@@ -67,14 +66,13 @@ class Answer(Result):
 
 
 def answer(model: Model, question: str, context: str) -> Answer:
-    abstains = model.head("answer").abstains
-    size = min(WINDOW_TOKENS, model.max_tokens)
+    abstains, window = model.head("answer").abstains, model.head("answer").window
     asked = model.tokenizer.read(question, message("question"))
     passage = model.tokenizer.read(context, message("passage"), limit=MAX_PASSAGE_CHARACTERS)
-    _check_length(asked, message("question"), min(MAX_QUESTION_TOKENS, size // 2))
+    _check_length(asked, message("question"), min(MAX_QUESTION_TOKENS, model.max_tokens // 2))
     _check_length(passage, message("passage"), MAX_PASSAGE_TOKENS)
 
-    windows = overlapping_windows(len(passage), size - len(asked) - 3)
+    windows = overlapping_windows(len(passage), min(window, model.max_tokens - len(asked) - 3))
     if len(windows) > 1:
         notice = message("The passage is long, so it was read in {count} overlapping windows.", count=len(windows))
         passage = replace(passage, notices=(*passage.notices, notice))
@@ -87,7 +85,7 @@ def answer(model: Model, question: str, context: str) -> Answer:
 
     best = decoded.candidates[0]
     place = next(place for place, token in enumerate(passage.tokens) if token.start == best.start)
-    shown = next(number for number, window in enumerate(windows) if place in window.owned)
+    shown = next(number for number, each in enumerate(windows) if place in each.owned)
     seen, encoding = windows[shown].seen, encodings[shown]
     found = Answer(best.text, best.start, best.end, best.probability, decoded, passage.tokens, seen, encoding=encoding)
     if decoded.reason == "span":

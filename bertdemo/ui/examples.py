@@ -6,6 +6,7 @@ from functools import cache
 
 from bertdemo.paths import ASSETS
 from bertdemo.ui.form import Form, setter
+from bertdemo.ui.labels import label_title
 from bertdemo.ui.language import say
 from bertdemo.ui.markup import Html, element
 
@@ -40,7 +41,8 @@ def example_buttons(name: str, form: Form, resets: str = "") -> Html:
         title = element(
             "span", " ".join(next(iter(example.inputs.values())).split())[:_SHOWN_CHARACTERS], lang=example.language
         )
-        mark = example.wrong and element("em", "✗ ", say("the bundled model gets this wrong"))
+        wrong = say("The bundled model gets this wrong. Expected: {answer}", answer=label_title(example.expected))
+        mark = example.wrong and element("em", "✗ ", wrong)
         shown = all(form.text(key) == value for key, value in example.inputs.items())
         buttons.append(setter([title, mark], cleared | example.inputs, "example", pressed=shown))
     return element("div.examples", element("h3", say("Examples")), buttons, data_key=f"examples-{name}")
