@@ -15,6 +15,7 @@ from bertdemo.errors import message
 from bertdemo.tasks.attention import Attention
 from bertdemo.tasks.attention_patterns import Habits, Selection
 from bertdemo.text.vocabulary import CLS, SEP
+from bertdemo.ui.form import as_inputs
 from bertdemo.ui.language import said, say
 from bertdemo.ui.markup import Html, element
 
@@ -89,7 +90,7 @@ def habit_title(habit: str) -> str:
 def _thumbnail(overview: Overview, layer: int, head: int) -> Html:
     habit, _ = overview.habits[layer][head]
     title = say("Layer {layer}, head {head}: {habit}", layer=layer + 1, head=head + 1, habit=habit_title(habit))
-    inputs = f'{{"layer":"{layer + 1}","head":"{head + 1}","mean":""}}'
+    inputs = as_inputs({"layer": layer + 1, "head": head + 1, "mean": ""})
     return element(
         "button", HABITS[habit][0] and element("b", HABITS[habit][0]), title=title, aria_label=title, data_set=inputs
     )

@@ -10,6 +10,7 @@ from bertdemo.ui.language import say
 from bertdemo.ui.markup import Child, Html, element
 
 _MOST_LISTED = 600
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 class Form:
@@ -93,4 +94,4 @@ def attention_opener(text: str, second: str = "") -> Html:
 
 
 def as_inputs(values: Mapping[str, object]) -> str:
-    return json.dumps({name: str(value) for name, value in values.items()}, ensure_ascii=False)
+    return _ENCODER.encode({name: str(value) for name, value in values.items()})

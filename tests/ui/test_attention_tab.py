@@ -42,3 +42,8 @@ def test_a_cell_shows_its_own_arithmetic(ask):
     assert head == 2
     assert scaled == pytest.approx(dot / 8**0.5, abs=0.01)
     assert softmax == pytest.approx(weights_of(drawn)[2, 3], abs=1e-4)
+
+
+def test_a_chosen_token_leads_to_its_strongest_cell(ask):
+    drawn = ask("attention", PAIR | {"token": "2"})
+    assert drawn.inputs_set_by("Inside this cell") == {"cell": f"2,{weights_of(drawn)[2].argmax()}"}

@@ -13,7 +13,7 @@ from bertdemo.ui import figures
 from bertdemo.ui.attention_cell import cell_card
 from bertdemo.ui.attention_overview import HABITS, Overview, grid_key, habit_title, overview_grid, survey
 from bertdemo.ui.examples import example_buttons
-from bertdemo.ui.form import Form
+from bertdemo.ui.form import Form, as_inputs, setter
 from bertdemo.ui.language import say
 from bertdemo.ui.markup import Child, Html, element, joined
 from bertdemo.ui.strip import strip
@@ -99,7 +99,7 @@ def _result(visit: Visit) -> Iterator[Child]:
     weights = result.head_weights(layer, head)
     shown = selection.of(weights)
 
-    yield _shaded_strip(form, result, weights)
+    yield _shaded_strip(form, result, selection, weights)
     yield element(
         "div.controls",
         form.slider("layer", say("Layer"), layers, layer + 1),
@@ -125,11 +125,11 @@ def _result(visit: Visit) -> Iterator[Child]:
     yield note(say("Attention shows where information flows. It is not an explanation of the model's answer."))
 
 
-def _shaded_strip(form: Form, result: Attention, weights: Floats) -> Child:
+def _shaded_strip(form: Form, result: Attention, selection: Selection, weights: Floats) -> Child:
     chosen = next((position for position in form.integers("token") if position < len(weights)), None)
 
     def clickable(position: int, _token: Token) -> dict[str, object]:
-        inputs = f'{{"token":"{"" if position == chosen else position}"}}'
+        inputs = as_inputs({"token": "" if position == chosen else position})
         return {"data_set": inputs, "aria_pressed": position == chosen and "true"}
 
     if chosen is None:
@@ -144,7 +144,11 @@ def _shaded_strip(form: Form, result: Attention, weights: Floats) -> Child:
         other=tokens[most],
         share=percent(row[most]),
     )
-    return strip(result.encoding, shades=(row / row[most]).tolist(), extras=clickable), element("p.note.looks", looks)
+    # The keyboard's way to a cell.
+    sides = (selection.rows, chosen), (selection.columns, most)
+    cell = [str(index) for groups, position in sides for index, group in enumerate(groups) if position in group]
+    opening = len(cell) == 2 and setter(say("Inside this cell"), {"cell": ",".join(cell)}, "link")
+    return strip(result.encoding, shades=(row / row[most]).tolist(), extras=clickable), note(looks, " ", opening)
 
 
 def _habit(overview: Overview, layer: int, head: int | None) -> str:
