@@ -37,7 +37,7 @@ def test_every_text_has_a_translation_with_the_same_blanks(language):
     translated = translations(language)
     assert set(translated) == set(page_texts()) - WORDLESS
     for english, translation in translated.items():
-        assert translation != english
+        assert translation != english or english == "token"  # Vietnamese borrows it
         assert blanks(translation) == blanks(english), english
 
 
