@@ -18,8 +18,9 @@ def server(tiny_folder):
         assert "Traceback" not in running.log()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """Not for the whole session: Playwright keeps an event loop running, and other tests start their own."""
     with sync_playwright() as playwright:
         yield launch_chromium(playwright)
 

@@ -61,8 +61,9 @@ def test_a_link_reopens_its_input_on_a_new_server(visit, server):
 def test_markup_stays_text_in_passages_and_figures(visit):
     student = visit("answer").fill(question=MARKUP, passage=MARKUP)
     assert student.texts(".passage") == [MARKUP]
-    assert student.texts(".figure .xtick text")[1:4] == ["<", "b", ">"]
     assert student.view.locator("img, .passage b").count() == 0
+    student = visit("meaning", sentences=f"{MARKUP}\nSo {MARKUP}", words="<b>x</b>")
+    assert student.texts(".figure .textpoint") == ["1 <b>x</b>", "2 <b>x</b>"]
 
 
 def test_the_last_input_wins(visit, bundled):

@@ -28,7 +28,7 @@ def test_without_positions_shuffling_moves_no_vector(tiny, sentence, seed):
 
 def test_under_a_mask_padding_moves_no_vector(tiny, sentence):
     result = pad(tiny, sentence)
-    assert result.encoding.texts == sentence.texts + ["[PAD]"] * 20
+    assert result.encoding.texts == sentence.texts + ["[PAD]"] * 10
     assert max(result.with_mask) < 1e-5
     assert min(result.without_mask) > 1e-3
 
