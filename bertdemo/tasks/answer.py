@@ -16,8 +16,6 @@ from bertdemo.text.encoding import Encoding, Token
 from bertdemo.text.limits import MAX_PASSAGE_CHARACTERS, MAX_PASSAGE_TOKENS, MAX_QUESTION_TOKENS
 
 LONGEST_ANSWER_TOKENS = 40
-# How far the score of [CLS] must lead the best span's before a head that learned to abstain says "no answer".
-NO_ANSWER_MARGIN = 0.0
 _CANDIDATES = 5
 
 Reason = Literal["span", "cls wins", "end before start"]
@@ -40,7 +38,6 @@ class Decoded:
     no_answer_probability: float
     raw: tuple[int, int]  # the best start and the best end, each chosen alone
     probabilities: Tensor  # (places, 2): start and end
-    cls_lead: float  # the score of [CLS] less that of the best span
 
 
 @dataclass(frozen=True, repr=False)
@@ -113,8 +110,7 @@ def decode(scores: Tensor, passage: Sequence[Token], context: str, abstains: boo
 
     raw_start, raw_end = scores.argmax(dim=0).tolist()
     reason: Reason = "span"
-    cls_lead = (scores[0].sum() - best.values[0]).item()
-    if cls_lead > (NO_ANSWER_MARGIN if abstains else 0):
+    if scores[0].sum() > best.values[0]:
         reason = "cls wins"
     elif raw_end < raw_start and not abstains:
         reason = "end before start"
@@ -122,7 +118,7 @@ def decode(scores: Tensor, passage: Sequence[Token], context: str, abstains: boo
     if reason == "end before start":
         no_answer = (probabilities[1:, 0] * probabilities[:-1, 1].cumsum(dim=0)).sum().item()
     distinct = tuple(candidates.values())[:_CANDIDATES]
-    return Decoded(reason, distinct, no_answer, (raw_start, raw_end), probabilities, cls_lead)
+    return Decoded(reason, distinct, no_answer, (raw_start, raw_end), probabilities)
 
 
 def _joined(scores: list[Tensor], windows: list[Window], offset: int, abstains: bool) -> Tensor:

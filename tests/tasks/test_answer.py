@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bertdemo import InputError
-from bertdemo.tasks import answer as task
 from bertdemo.tasks.answer import decode
 from bertdemo.tasks.bert import Bert
 from bertdemo.tasks.windows import overlapping_windows
@@ -47,16 +46,8 @@ def test_there_is_no_answer_when_cls_outscores_every_span(tiny):
     scores = {"[CLS]": 5.0, "paris": 4.0}
     found = Pointing(tiny, scores, scores).answer("What is the capital of Peru?", "The capital of France is Paris.")
     assert (found.text, found.start, found.end, found.decoded.reason) == (None, None, None, "cls wins")
-    assert (found.candidates[0].text, found.decoded.cls_lead) == ("Paris", 2)
+    assert found.candidates[0].text == "Paris"
     assert found.probability > found.candidates[0].probability
-
-
-@pytest.mark.parametrize(
-    ("lead", "abstains", "reason"), [(1, True, "span"), (3, True, "cls wins"), (1, False, "cls wins")]
-)
-def test_the_margin_applies_only_to_a_head_that_learned_to_abstain(tiny, monkeypatch, lead, abstains, reason):
-    monkeypatch.setattr(task, "NO_ANSWER_MARGIN", 2)
-    assert decoded(tiny, "Paris", [[lead, 0], [0, 0]], abstains).reason == reason
 
 
 @pytest.mark.parametrize(("abstains", "reason"), [(False, "end before start"), (True, "span")])
