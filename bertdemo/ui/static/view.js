@@ -137,7 +137,9 @@ function refreshAll(except) {
 
 function showTab(tab) {
   openTab = tab;
-  viewNamed("header").navigate({ language: pageLanguage, tab });
+  const { navigate } = viewNamed("header");
+  if (navigate) navigate({ language: pageLanguage, tab });
+  else linkedTab = tab; // the page is still loading
 }
 
 function loadPlotly() {
@@ -169,12 +171,12 @@ function rememberAddress() {
   addressTimer = setTimeout(() => history.replaceState(history.state, "", linkToView()), 400);
 }
 
-function readAddress() {
-  const { tab, ...inputs } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+function readAddress(address) {
+  const { tab, ...inputs } = Object.fromEntries(new URLSearchParams(new URL(address).hash.slice(1)));
   if (tab) viewNamed(tab).inputs = {};
   viewNamed(tab ?? openTab).set(inputs);
   return tab;
 }
 
-let linkedTab = readAddress();
-addEventListener("hashchange", () => showTab(readAddress() ?? openTab));
+let linkedTab = readAddress(location.href);
+addEventListener("hashchange", ({ newURL }) => showTab(readAddress(newURL) ?? openTab));

@@ -16,6 +16,8 @@ from bertdemo.ui.visit import Visit
 from bertdemo.ui.widgets import bar, card, cards, highlighted, note, percent, verdict
 from bertdemo.ui.workbench import Tab, compare_menu, compared, head_languages, workbench
 
+_MOST_TICKS = 48
+
 
 def draw(visit: Visit) -> Html:
     form = visit.form
@@ -97,7 +99,7 @@ def _explanation() -> Html:
 
 def _distributions(result: Answer) -> Html:
     places = [0, *(place + 1 for place in result.shown)]
-    tokens = figures.TokenAxis([CLS, *(result.passage[place].text for place in result.shown)], most_ticks=48)
+    tokens = figures.TokenAxis([CLS, *(result.passage[place].text for place in result.shown)], most_ticks=_MOST_TICKS)
     probabilities = result.decoded.probabilities[places].T
     rows = [say("start"), say("end")]
     trace = figures.heatmap(
@@ -110,14 +112,18 @@ def _distributions(result: Answer) -> Html:
         zmax=probabilities.max().item(),
         colorbar=figures.colour_bar(say("probability")) | {"tickformat": ".0%", "nticks": 3},
     )
-    return figures.figure(
+    drawn = figures.figure(
         "distributions",
         say("Where the answer starts and ends"),
         [trace],
         tokens.margin + 90,
         xaxis=tokens.layout(say("token of the passage"), side="top", tickangle=-60),
         yaxis=figures.axis(say("vector"), autorange="reversed"),
-        margin=figures.margin(left=75, bottom=10, top=tokens.margin, right=80),
+        margin=figures.margin(left=100, bottom=10, top=tokens.margin, right=80),
+    )
+    # On a phone the tokens scroll sideways, because they would overlap.
+    return element(
+        "div.scrolls", element("div", drawn, style=f"min-width:{180 + 13 * min(len(places), _MOST_TICKS)}px")
     )
 
 
