@@ -34,9 +34,10 @@ def _summary(model: Bert, form: Form) -> Outcome:
         card(say("Two texts"), strip(first, read=[0]), strip(second, read=[0])),
         card(title, figures.figure("summary", title, [curve], 250, xaxis=axes["xaxis"], yaxis=axes["yaxis"])),
         say(
-            "Their cosine is {first:.3f} on the way in and {last:.3f} on the way out. [CLS] has no meaning of its "
-            "own: all that it holds at the end, it gathered from the text by attention.",
+            "Their cosine is {first:.3f} on the way in, {lowest:.3f} at its lowest and {last:.3f} on the way out. "
+            "[CLS] has no meaning of its own: all that it holds at the end, it gathered from the text by attention.",
             first=cosines[0],
+            lowest=min(cosines),
             last=cosines[-1],
         ),
         evidence(model, "cls_similarity", say("cosine"), None, ".2f"),
