@@ -1,4 +1,4 @@
-"""The shipped weights, on sentences that they never trained on. An untrained or broken checkpoint fails here."""
+"""The shipped weights, on sentences of our own. An untrained or broken checkpoint fails here."""
 
 import json
 
