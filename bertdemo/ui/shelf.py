@@ -63,10 +63,11 @@ class Shelf:
                 return self._loaded[key]
             if time.monotonic() < entry.retry_at:
                 raise _failure(entry)
-            if entry.progress is None:
-                entry.progress = 0.0
+            share = entry.progress  # read once, because the loading thread clears it
+            if share is None:
+                share = entry.progress = 0.0
                 Thread(target=self._load, args=(key, entry), daemon=True).start()
-            raise Loading(entry.title, entry.progress)
+            raise Loading(entry.title, share)
 
     def _list(self, source: str) -> str:
         """Visitors see a folder's name, and not where it is."""
