@@ -65,10 +65,10 @@ class Form:
         box = element("input", type="checkbox", name=name, checked=self.flag(name), data_resets=resets)
         return element("label.switch", box, label, data_key=name)
 
-    def menu(self, name: str, label: str, options: Mapping[str, str], resets: str = "") -> Html:
+    def menu(self, name: str, label: str, options: Mapping[str, str]) -> Html:
         chosen = self.choice(name, options)
         entries = (element("option", title, value=key, selected=key == chosen) for key, title in options.items())
-        menu = element("select", entries, name=name, data_resets=resets)
+        menu = element("select", entries, name=name)
         return element("label.menu", element("span", label), menu, data_key=name)
 
     def pills(self, name: str, options: Mapping[str, str], **also: str) -> Html:

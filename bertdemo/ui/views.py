@@ -41,9 +41,8 @@ Reply = dict[str, Any]
 
 class Ask(BaseModel):
     view: str = Field(pattern=f"^({'|'.join(_VIEWS)})$")
-    inputs: dict[str, Any] = Field(
-        default={}, max_length=200
-    )  # not `str`, which would refuse half a character unexplained
+    # Not `str`, which would refuse half a character unexplained.
+    inputs: dict[str, Any] = Field(default={}, max_length=200)
     languages: str = ""
     action: str = ""
     held: list[str] = Field(default=[], max_length=10)

@@ -13,12 +13,12 @@ def percent(share: float) -> str:
     return ">99.9%" if share >= 0.9995 else f"{share:.1%}"
 
 
-def bar(label: Child, share: float, *, shown: str | None = None, marked: bool = False, sets: str | None = None) -> Html:
+def bar(label: Child, share: float, *, marked: bool = False, sets: str | None = None) -> Html:
     return element(
         ("button" if sets else "div") + ".bar" + ".marked" * marked,
         element("span.label", label),
         element("span.track", element("span.fill", style=f"width:{share:.1%}")),
-        element("span.value", shown or percent(share)),
+        element("span.value", percent(share)),
         data_set=sets,
     )
 

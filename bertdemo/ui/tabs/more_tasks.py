@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from torch import nn
 
-from bertdemo.errors import message
+from bertdemo.errors import Message, message
 from bertdemo.model.config import HeadName
 from bertdemo.model.heads import CLS_HEADS
 from bertdemo.tasks.bert import Bert
@@ -21,7 +21,7 @@ from bertdemo.ui.visit import Visit
 from bertdemo.ui.widgets import bar, card, highlighted, note, percent, verdict
 from bertdemo.ui.workbench import Tab, head_languages, workbench
 
-_FIELDS: dict[HeadName, dict[str, object]] = {
+_FIELDS: dict[HeadName, dict[str, Message]] = {
     "sentiment": {"review": message("Text")},
     "tag": {"sentence": message("Text")},
     "inference": {"premise": message("Premise"), "hypothesis": message("Hypothesis")},
@@ -45,7 +45,7 @@ def draw(visit: Visit) -> Html:
         leads[task],
         [
             form.pills("task", titles),
-            [form.text_box(name, say("{name}", name=title), 3) for name, title in _FIELDS[task].items()],
+            [form.text_box(name, said(title), 3) for name, title in _FIELDS[task].items()],
         ],
         lambda: _result(visit.model, task, [form.text(name) for name in _FIELDS[task]]),
         example_buttons(task, form),
