@@ -10,7 +10,7 @@ from bertdemo.evaluation.score import Scores, scored
 from bertdemo.evaluation.squad import f1
 from bertdemo.tasks.answer import Answer, answer
 from bertdemo.tasks.model import Model
-from bertdemo.text.sentences import sentence_spans
+from bertdemo.training.questions import answer_sentences
 from bertdemo.training.records import Question, read_records
 
 _SAMPLES_A_SIDE_SCORE = 4  # passages are long, so all but the two SQuAD scores take a quarter of the samples
@@ -68,9 +68,8 @@ def unrelated(questions: Sequence[Question]) -> list[Question]:
 
 def with_one_sentence(question: Question) -> Question:
     """Cut the passage to the sentence that holds the answer."""
-    first, last = question.span or (0, len(question.context))
-    kept = [(start, end) for start, end in sentence_spans(question.context) if start < last and end > first]
-    start, end = kept[0][0], kept[-1][1]
+    start, end = answer_sentences(question)
+    first, last = question.span or (start, end)
     return replace(question, context=question.context[start:end], span=(first - start, last - start))
 
 

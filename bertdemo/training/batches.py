@@ -5,6 +5,7 @@ Shapes:  B rows   T tokens a row   K the most targets in a row   Q questions
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 import torch
@@ -56,8 +57,9 @@ def pack(examples: Sequence[Example]) -> list[list[Example]]:
     return rows
 
 
-def collate(rows: Sequence[Sequence[Example]], pad_id: int) -> Batch:
-    width = max(sum(len(example.ids) for example in row) for row in rows)
+def collate(rows: Sequence[Sequence[Example]], pad_id: int, width_step: int = 1) -> Batch:
+    """The rows are padded to a multiple of `width_step` tokens."""
+    width = width_step * ceil(max(sum(len(example.ids) for example in row) for row in rows) / width_step)
     ids, segments, positions, owners = arrays = np.zeros((4, len(rows), width), dtype=np.int64)
     ids[:] = pad_id
     targets: dict[HeadName, list[list[tuple[int, int]]]] = {}

@@ -30,12 +30,15 @@ def shares(stage: Stage, sources: Sequence[Source]) -> list[float]:
 class StageDataset(Dataset[Batch]):
     """A batch depends on its number and the seed alone, so a resumed run sees what a whole one would."""
 
-    def __init__(self, stage: Stage, sources: Sequence[Source], seed: int, max_tokens: int) -> None:
+    def __init__(
+        self, stage: Stage, sources: Sequence[Source], seed: int, max_tokens: int, width_step: int = 1
+    ) -> None:
         self.stage, self.sources, self.seed, self.max_tokens = stage, sources, seed, max_tokens
+        self.width_step = width_step
         self.rates = [share * stage.examples for share in shares(stage, sources)]
 
     def __getitem__(self, step: int) -> Batch:
-        return collate(pack(self.examples(step)), self.sources[0].tokenizer.pad.id)
+        return collate(pack(self.examples(step)), self.sources[0].tokenizer.pad.id, self.width_step)
 
     def examples(self, step: int) -> list[Example]:
         random = Random(f"{self.seed} {self.stage.name} {step}")

@@ -1,8 +1,10 @@
 """The training loop, for the bundled model, the command line and the page alike."""
 
+import os
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, count
 from statistics import fmean
@@ -26,6 +28,7 @@ _LOG_POINTS = 50
 _HELD_OUT_BATCHES = 2
 _CALIBRATION_BATCHES = 12
 _GPU_LOADER_WORKERS = 12
+_GPU_WIDTH_STEP = 16  # its attention kernel wants aligned rows
 
 
 @dataclass
@@ -63,6 +66,11 @@ class Trainer:
         self._rank, self._ranks = (
             (distributed.get_rank(), distributed.get_world_size()) if distributed.is_initialized() else (0, 1)
         )
+        self._on_gpu = device.type == "cuda"
+        if self._on_gpu:
+            torch.backends.cuda.enable_cudnn_sdp(False)  # it plans afresh for each new shape, and batches vary
+            if recipe.compiled:
+                objective.compile_for_gpu()
         self._forward: nn.Module = objective
         if self._ranks > 1:
             self._forward = nn.parallel.DistributedDataParallel(objective, find_unused_parameters=True)
@@ -72,6 +80,7 @@ class Trainer:
         recent: list[dict[HeadName, float]] = []
         total = sum(stage.share for stage in self.stages)
         for stage, end in zip(self.stages, accumulate(stage.share for stage in self.stages), strict=True):
+            self.objective.set_dropout(stage.dropout)
             batches, clock = self._batches(stage), time.perf_counter()
             while (spent := budget.spent(self.progress)) < end / total:
                 batch = next(batches)
@@ -90,7 +99,8 @@ class Trainer:
         begun = [stage for stage in self.stages if stage.name in self.progress.stage_steps]
         if begun:
             dataset = self._dataset(replace(begun[-1], long_share=0), self.data.train)
-            self.objective.calibrate(dataset[number].to(self.device) for number in range(batches))
+            with self._uncompiled():
+                self.objective.calibrate(dataset[number].to(self.device) for number in range(batches))
 
     def total(self, value: float) -> float:
         """Sum a number over the processes of a distributed run."""
@@ -100,15 +110,19 @@ class Trainer:
         distributed.all_reduce(tensor)
         return tensor.item()
 
+    def _uncompiled(self) -> AbstractContextManager[Any]:
+        """A few batches without gradients are not worth another compilation."""
+        return torch.compiler.set_stance("force_eager") if self.recipe.compiled else nullcontext()
+
     def _dataset(self, stage: Stage, sources: Sequence[Any]) -> StageDataset:
-        return StageDataset(stage, sources, self.seed, self.objective.network.config.shape.max_tokens)
+        max_tokens = self.objective.network.config.shape.max_tokens
+        return StageDataset(stage, sources, self.seed, max_tokens, _GPU_WIDTH_STEP if self._on_gpu else 1)
 
     def _batches(self, stage: Stage) -> Iterator[Batch]:
         numbers = count(self.progress.stage_steps.get(stage.name, 0) * self._ranks + self._rank, self._ranks)
-        workers = min(_GPU_LOADER_WORKERS, torch.get_num_threads()) if self.device.type == "cuda" else 0
-        yield from DataLoader(
-            self._dataset(stage, self.data.train), batch_size=None, sampler=numbers, num_workers=workers
-        )
+        workers = min(_GPU_LOADER_WORKERS, os.cpu_count() or 1) if self._on_gpu else 0
+        dataset = self._dataset(stage, self.data.train)
+        yield from DataLoader(dataset, batch_size=None, sampler=numbers, num_workers=workers, pin_memory=self._on_gpu)
 
     def _step(self, batch: Batch, spent: float) -> dict[HeadName, float]:
         torch.manual_seed((self.seed * 1_000_003 + self.progress.step) * self._ranks + self._rank)  # for dropout
@@ -117,15 +131,16 @@ class Trainer:
         if not losses:  # a very short text can go without a mask
             return {}
         total = torch.stack([self.recipe.loss_weights.get(head, 1.0) * loss for head, loss in losses.items()]).sum()
-        if not total.isfinite():
-            raise SetupError(f"The loss stopped being a number at step {self.progress.step}. Nothing was saved since.")
         total.backward()
         warm_up = min(1.0, (self.progress.step + 1) / self.recipe.warm_up_steps)
         self.optimiser.step(warm_up * min(1.0, (1 - spent) / self.recipe.decay_share))
+        # Last, because reading a number makes the CPU wait for the GPU.
+        if not total.isfinite():
+            raise SetupError(f"The loss stopped being a number at step {self.progress.step}. Nothing was saved since.")
         return {head: loss.item() for head, loss in losses.items()}
 
     def _losses(self, forward: nn.Module, batch: Batch) -> dict[HeadName, torch.Tensor]:
-        with torch.autocast("cuda", torch.bfloat16, enabled=self.device.type == "cuda"):
+        with torch.autocast("cuda", torch.bfloat16, enabled=self._on_gpu):
             return forward(batch.to(self.device))
 
     def _advance(self, stage: Stage, tokens: int, seconds: float) -> None:
@@ -153,7 +168,8 @@ class Trainer:
             return {}
         dataset = self._dataset(replace(stage, long_share=0), self.data.held_out)
         self.objective.eval()
-        batches = (self._losses(self.objective, dataset[number]) for number in range(_HELD_OUT_BATCHES))
+        with self._uncompiled():
+            batches = [self._losses(self.objective, dataset[number]) for number in range(_HELD_OUT_BATCHES)]
         return _means([{head: loss.item() for head, loss in losses.items()} for losses in batches])
 
 

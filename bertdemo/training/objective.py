@@ -1,7 +1,8 @@
 """One forward pass, and a loss for each head that the batch has targets for."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 import torch
 from torch import Tensor, nn
@@ -26,16 +27,35 @@ class Objective(nn.Module):
         wanted = standardise_cls and hasattr(network, "pooler")
         size = network.config.shape.hidden_size
         self.cls_norm = nn.BatchNorm1d(size, 1e-3, 0.02, affine=False) if wanted else None
+        self._word_loss: Callable[[Tensor, Tensor], Tensor] = F.cross_entropy
 
     def forward(self, batch: Batch) -> dict[HeadName, Tensor]:
-        return {head: F.cross_entropy(scores, labels) for head, (scores, labels) in self.predict(batch).items()}
+        return {
+            head: (self._word_loss if head == "mask" else F.cross_entropy)(scores, labels)
+            for head, (scores, labels) in self.predict(batch).items()
+        }
+
+    def compile_for_gpu(self) -> None:
+        """Fuse the parts that move the most memory. The layers are alike, so they share one compilation."""
+        for layer in self.network.encoder.layers:
+            layer.compile(dynamic=True)
+        self._word_loss = torch.compile(F.cross_entropy, dynamic=True)
+
+    def set_dropout(self, rate: float) -> None:
+        self.network.config = replace(self.network.config, dropout=rate)
+        for module in self.modules():
+            if isinstance(module, nn.Dropout):
+                module.p = rate
 
     def predict(self, batch: Batch) -> dict[HeadName, tuple[Tensor, Tensor]]:
         """Each head's scores, with the choices along axis 1, and the right choices."""
+        targets = self._targets(batch)  # first, because it waits for whatever a GPU has been given
         hidden = self._encode(batch)
-        vectors, labels = self._at_targets(hidden, batch)
+        vectors = {head: hidden[rows, positions] for head, (rows, positions, _) in targets.items()}
         vectors |= self._standardised({head: vectors[head] for head in CLS_HEADS if head in vectors})
-        predictions = {head: (self.network.scores(head, vectors[head]), labels[head]) for head in vectors}
+        predictions = {
+            head: (self.network.scores(head, vectors[head]), labels) for head, (*_, labels) in targets.items()
+        }
         if len(batch.answers) and "answer" in self.network.heads:
             predictions["answer"] = self._answer_scores(hidden, batch), batch.answers[:, 2:]
         return predictions
@@ -46,8 +66,10 @@ class Objective(nn.Module):
         if not self.cls_norm:
             return
         self.eval()
-        by_head = (self._at_targets(self._encode(batch), batch)[0] for batch in batches)
-        found = [vectors[head] for vectors in by_head for head in CLS_HEADS if head in vectors]
+        found: list[Tensor] = []
+        for batch in batches:
+            hidden, targets = self._encode(batch), self._targets(batch)
+            found += [hidden[targets[head][:2]] for head in CLS_HEADS if head in targets]
         if found:
             together = torch.cat(found).float()
             self.cls_norm.get_buffer("running_mean").copy_(together.mean(dim=0))
@@ -66,13 +88,14 @@ class Objective(nn.Module):
         segments = batch.segments.clamp(max=self.network.config.segments - 1)
         return self.network.encoder(batch.ids, segments, batch.positions, batch.visible)
 
-    def _at_targets(self, hidden: Tensor, batch: Batch) -> tuple[dict[HeadName, Tensor], dict[HeadName, Tensor]]:
-        vectors, labels = {}, {}
+    def _targets(self, batch: Batch) -> dict[HeadName, tuple[Tensor, Tensor, Tensor]]:
+        """The row, position and label of each target, without the padding."""
+        targets = {}
         for head, (positions, padded_labels) in batch.targets.items():
             if head in self.network.heads:
                 rows, slots = (padded_labels != IGNORED).nonzero(as_tuple=True)
-                vectors[head], labels[head] = hidden[rows, positions[rows, slots]], padded_labels[rows, slots]
-        return vectors, labels
+                targets[head] = rows, positions[rows, slots], padded_labels[rows, slots]
+        return targets
 
     def _standardised(self, vectors: dict[HeadName, Tensor]) -> dict[HeadName, Tensor]:
         if not (self.cls_norm and vectors):

@@ -1,6 +1,6 @@
 """AdamW, with Muon for the layers' matrices where a recipe asks for it."""
 
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
@@ -18,12 +18,14 @@ class Optimiser:
     def __init__(self, network: Network, recipe: Recipe) -> None:
         self.recipe = recipe
         self.parameters = list(network.parameters())
-        self.muon_matrices: list[Tensor] = []
+        self._muon_by_shape: dict[torch.Size, list[Tensor]] = {}
+        self._muon_state: dict[Tensor, dict[str, Tensor]] = {}
         groups: dict[tuple[float, float], list[Tensor]] = {}
         for name, parameter in network.named_parameters():
             in_layers, is_matrix = name.startswith("encoder.layers"), parameter.ndim == 2
             if recipe.muon and in_layers and is_matrix:
-                self.muon_matrices.append(parameter)
+                self._muon_by_shape.setdefault(parameter.shape, []).append(parameter)
+                self._muon_state[parameter] = {}
                 continue
             rate = recipe.learning_rate if in_layers else recipe.outer_learning_rate
             rate *= _WORD_BIAS_RATE if name == "heads.mask.bias" else 1
@@ -34,7 +36,6 @@ class Optimiser:
             eps=1e-6,
             fused=True,
         )
-        self._muon_state: dict[Tensor, dict[str, Tensor]] = {matrix: {} for matrix in self.muon_matrices}
 
     def state_of(self, parameter: Tensor) -> dict[str, Any]:
         return self._muon_state[parameter] if parameter in self._muon_state else self.adam.state[parameter]
@@ -45,27 +46,33 @@ class Optimiser:
         for group in self.adam.param_groups:
             group["lr"] = group["peak"] * share_of_peak_rate
         self.adam.step()
-        for matrix in self.muon_matrices:
-            self._muon_step(matrix, self.recipe.learning_rate * share_of_peak_rate)
+        for matrices in self._muon_by_shape.values():
+            self._muon_step(matrices, self.recipe.learning_rate * share_of_peak_rate)
         for parameter in self.parameters:
             parameter.grad = None
 
-    def _muon_step(self, matrix: Tensor, rate: float) -> None:
-        assert matrix.grad is not None
-        momentum = self._muon_state[matrix].setdefault("momentum", torch.zeros_like(matrix))
-        momentum.lerp_(matrix.grad, 1 - _MUON_MOMENTUM)
-        update = _orthogonalised(matrix.grad.lerp(momentum, _MUON_MOMENTUM))
+    def _muon_step(self, matrices: list[Tensor], rate: float) -> None:
+        """Matrices of one shape go together, because a GPU is slow to start each small operation."""
+        gradients = [cast(Tensor, matrix.grad) for matrix in matrices]
+        if not self._muon_state[matrices[0]]:
+            self._muon_state |= {matrix: {"momentum": torch.zeros_like(matrix)} for matrix in matrices}
+        momenta = [self._muon_state[matrix]["momentum"] for matrix in matrices]
+        torch._foreach_lerp_(momenta, gradients, 1 - _MUON_MOMENTUM)
+        updates = _orthogonalised(torch.stack(gradients).lerp_(torch.stack(momenta), _MUON_MOMENTUM))
         # This scale gives the update the size of one of Adam's, so that rates carry over.
-        matrix.mul_(1 - rate * self.recipe.weight_decay).sub_(update, alpha=0.2 * rate * max(matrix.shape) ** 0.5)
+        scale = 0.2 * max(matrices[0].shape) ** 0.5
+        torch._foreach_mul_(matrices, 1 - rate * self.recipe.weight_decay)
+        torch._foreach_sub_(matrices, updates.float().contiguous().unbind(), alpha=rate * scale)
 
 
-def _orthogonalised(matrix: Tensor) -> Tensor:
+def _orthogonalised(matrices: Tensor) -> Tensor:
     """Bring every singular value near 1, so that rare directions are learned as fast as common ones."""
-    if matrix.size(0) > matrix.size(1):
-        return _orthogonalised(matrix.T).T
+    if matrices.size(1) > matrices.size(2):
+        return _orthogonalised(matrices.mT).mT
     linear, cubic, quintic = _NEWTON_SCHULZ
-    result = (matrix / (matrix.norm() + 1e-7)).to(torch.bfloat16 if matrix.is_cuda else matrix.dtype)
+    result = matrices / (torch.linalg.matrix_norm(matrices, keepdim=True) + 1e-7)
+    result = result.bfloat16() if result.is_cuda else result
     for _ in range(5):
-        gram = result @ result.T
-        result = torch.addmm(result, torch.addmm(gram, gram, gram, beta=cubic, alpha=quintic), result, beta=linear)
+        gram = result @ result.mT
+        result = result.baddbmm(gram.baddbmm(gram, gram, beta=cubic, alpha=quintic), result, beta=linear)
     return result

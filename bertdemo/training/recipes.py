@@ -6,6 +6,7 @@ from bertdemo.model.config import HeadName, Shape
 from bertdemo.training.donor import Donors
 from bertdemo.training.masking import Masking
 from bertdemo.training.pairing import Pairing
+from bertdemo.training.questions import Variations
 from bertdemo.training.sources import Style
 
 
@@ -17,6 +18,7 @@ class Stage:
     mix: dict[str, float]  # relative numbers of examples, by task or by a pattern for a data folder's files
     style: Style = field(default_factory=Style)
     long_share: float = 0.0  # steps in which some examples reach the model's full length
+    dropout: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,9 @@ class Recipe:
     outer_learning_rate: float  # for the embeddings and heads
     most_epochs: int | None = None  # small data ends the run before `steps`
     muon: bool = False
-    dropout: float = 0.0
+    compiled: bool = False  # on a GPU; it pays only in a run of many minutes
+    standardise_cls: bool = True  # see `Objective`
+    answer_window: int = 160  # passage tokens read at once: about as many as most training examples show
     weight_decay: float = 0.01
     warm_up_steps: int = 20
     decay_share: float = 0.7  # the rate holds, then falls to zero over this last part of the run
@@ -84,7 +88,7 @@ _HARD_PAIRS = replace(
     masking=replace(_EASY_PAIRS.masking, rate=0.2),
     pairing=Pairing(one_sentence_share=0.85, swapped_share=0.25, same_document_share=0.03, repeated_share=0.04),
     short_passage_share=0.75,
-    unrelated_share=0.07,
+    variations=Variations(unrelated=0.07),
 )
 _LOSS_WEIGHTS: dict[HeadName, float] = {
     "next_sentence": 0.6,
@@ -109,6 +113,7 @@ SMALL = Recipe(
     outer_learning_rate=4e-3,
     muon=True,
     weight_decay=0.1,
+    answer_window=40,
     loss_weights={"next_sentence": 0.3},
 )
 
@@ -136,29 +141,71 @@ BUNDLED = Recipe(
     learning_rate=1.8e-4,
     outer_learning_rate=4e-4,
     decay_share=0.85,
+    answer_window=80,
     loss_weights=_LOSS_WEIGHTS,
     text_limit=8_000_000,
     donors=Donors("distilbert/distilbert-base-multilingual-cased", "google-bert/bert-base-uncased"),
 )
 
-FULL = replace(
-    BUNDLED,
+# A long run passes over the text dozens of times, so these follow size, lest small sources be learned by heart.
+_ALL_TEXT = {
+    "text/en/*/wikipedia": 76,
+    "text/en/*/simple-wikipedia": 68,
+    "text/en/*/stories": 14,
+    "text/en/*/sentences": 95,
+    "text/en/*/books": 15,
+    "text/zh/*/wikipedia": 20,
+    "text/zh/*/sentences": 33,
+    "text/zh/*/books": 2,
+    "text/zh/*/articles": 7,
+    "text/zh/*/reviews": 5,
+    "text/vi/*/wikipedia": 35,
+    "text/vi/*/sentences": 2.5,
+}
+_ALL_TASKS = {
+    "qa/en/*": 62,
+    "qa/zh/*": 5.5,
+    "qa/vi/*": 2,
+    "sentiment/en/*": 20,
+    "sentiment/zh/*": 13,
+    "sentiment/vi/*": 5,
+    "nli/*": 46,
+    "pos/en/*": 8,
+    "pos/zh/*": 3.5,
+    "pos/vi/*": 2,
+}
+_FULL_PAIRS = Style(
+    masking=_EASY_PAIRS.masking,
+    pairing=Pairing(swapped_share=0.25, same_document_share=0.05, repeated_share=0.02),
+    lone_share=0.05,
+)
+_FULL_TASKS = replace(
+    _FULL_PAIRS,
+    max_tokens=512,
+    masking=replace(_FULL_PAIRS.masking, rate=0.15),
+    pairing=replace(_FULL_PAIRS.pairing, one_sentence_share=0.88),
+    short_passage_share=0.4,
+    variations=Variations(unrelated=0.04, renamed=0.12, answer_removed=0.04, padded=0.1),
+)
+
+FULL = Recipe(
     name="full",
     shape=Shape(layers=8, hidden_size=384, attention_heads=6, feed_forward_size=1024),
     vocab_size=30_016,
     stages=(
-        Stage("pre-training", 0.85, 1024, _TEXT, replace(_EASY_PAIRS, max_tokens=128, pairing=Pairing()), 0.1),
-        Stage("fine-tuning", 0.15, 512, BUNDLED.stages[1].mix, replace(_HARD_PAIRS, short_passage_share=0.3), 0.3),
+        Stage("pre-training", 0.87, 1408, _ALL_TEXT, _FULL_PAIRS, long_share=0.12),
+        Stage("fine-tuning", 0.13, 576, _scaled(_TEXT, 40) | _scaled(_ALL_TASKS, 60), _FULL_TASKS, dropout=0.1),
     ),
-    steps=20_000,
+    steps=30_000,
     learning_rate=2e-3,
     outer_learning_rate=2e-3,
     muon=True,
-    dropout=0.1,
+    compiled=True,
+    standardise_cls=False,
+    answer_window=448,
     weight_decay=0.1,
     warm_up_steps=200,
-    text_limit=None,
-    donors=None,
+    loss_weights=_LOSS_WEIGHTS | {"next_sentence": 0.5, "answer": 0.8},
 )
 
 RECIPES = {recipe.name: recipe for recipe in (SMALL, FINE_TUNE, BUNDLED, FULL)}

@@ -1,7 +1,7 @@
 """Where examples come from: a tokenised text, or the records of one labelled file."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 from random import Random
 from typing import Any
@@ -15,6 +15,7 @@ from bertdemo.training.corpus import Corpus
 from bertdemo.training.examples import Example, classified_example, question_example, tagged_example, text_example
 from bertdemo.training.masking import Masking
 from bertdemo.training.pairing import Pairing, draw_pair, draw_passage
+from bertdemo.training.questions import Variations, varied
 from bertdemo.training.records import Question, Tagged
 
 
@@ -27,7 +28,7 @@ class Style:
     pairing: Pairing = field(default_factory=Pairing)
     lone_share: float = 0.0  # text shown without a partner, as when someone types one sentence
     short_passage_share: float = 0.3  # questions shown with one to three sentences of their passage
-    unrelated_share: float = 0.0  # questions set against another passage, as "no answer"
+    variations: Variations = field(default_factory=Variations)
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,9 @@ class TextSource:
         return len(self.corpus.followed) > 0
 
     def draw(self, _number: int, style: Style, random: Random) -> Example:
-        if self.has_pairs and random.random() >= style.lone_share:
+        # In a list of lone sentences, the few that happen to have a successor must not be all that is seen.
+        pair_share = (1 - style.lone_share) * min(1, 2 * len(self.corpus.followed) / self.size)
+        if random.random() < pair_share:
             pair = draw_pair(self.corpus, style.max_tokens - 3, style.pairing, random)
             return text_example(pair, self.tokenizer, style.masking, random)
         passage = draw_passage(self.corpus, style.max_tokens - 2, style.pairing.one_sentence_share, random)
@@ -79,10 +82,7 @@ class LabelledSource:
         return classified_example(record.texts, self.task, label, self.tokenizer, style.max_tokens)
 
     def _question(self, record: Question, style: Style, random: Random) -> Example:
-        if random.random() < style.unrelated_share:
-            other = random.choice(self.records)
-            if other.context != record.context:
-                record = replace(other, question=record.question, answers=[], span=None)
+        record = varied(record, self.records, style.variations, random)
         sentences = random.choice((1, 1, 2, 2, 3)) if random.random() < style.short_passage_share else None
         return question_example(record, self.tokenizer, style.max_tokens, sentences, random)
 

@@ -15,7 +15,6 @@ from bertdemo.training.donor import open_donor
 from bertdemo.training.objective import Objective
 from bertdemo.training.recipes import Recipe
 
-_WINDOW_SHARE = 5 / 8  # of an example's usual limit: the question takes some, and most passages are shorter
 _CUTTING_STEPS = 8  # of each stage: about 40,000 tokens
 
 
@@ -28,8 +27,8 @@ def new_objective(recipe: Recipe, data: Data, seed: int, base: Network | None = 
         old, new = config.heads[name], heads[name]
         heads[name] = replace(new, languages=tuple(sorted({*old.languages, *new.languages})))
     if "answer" in heads:
-        heads["answer"] = replace(heads["answer"], window=int(_WINDOW_SHARE * recipe.stages[-1].style.max_tokens))
-    network = Network(replace(config, heads=heads, dropout=recipe.dropout))
+        heads["answer"] = replace(heads["answer"], window=recipe.answer_window)
+    network = Network(replace(config, heads=heads))
     network.randomise(torch.Generator().manual_seed(seed))
     keeps_pooler = base is not None and hasattr(base, "pooler") and any(name in heads for name in CLS_HEADS)
     if base:
@@ -37,7 +36,7 @@ def new_objective(recipe: Recipe, data: Data, seed: int, base: Network | None = 
         network.load_state_dict(
             {name: value for name, value in base.state_dict().items() if name.startswith(parts)}, strict=False
         )
-    return Objective(network, standardise_cls=not keeps_pooler)
+    return Objective(network, standardise_cls=recipe.standardise_cls and not keeps_pooler)
 
 
 def cut_from_donor(network: Network, recipe: Recipe, data: Data, texts: Sequence[str], seed: int) -> None:

@@ -82,8 +82,8 @@ def data_folder(tmp_path, write, stories):
 
 @pytest.fixture(scope="session")
 def shrunk():
-    def shrunk(recipe=SMALL, **changes):
-        stages = tuple(replace(stage, examples=16) for stage in recipe.stages)
+    def shrunk(recipe=SMALL, dropout=0.0, **changes):
+        stages = tuple(replace(stage, examples=16, dropout=dropout) for stage in recipe.stages)
         return replace(recipe, **{"shape": TINY_SHAPE, "vocab_size": 600, "stages": stages, "steps": 4} | changes)
 
     return shrunk
