@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -35,13 +36,12 @@ class Meanings:
     def cosines(self) -> Tensor:
         return self.vectors @ self.vectors.mT  # (layers + 1, uses, uses)
 
-    def flat_map(self, layer: int) -> Tensor:
-        """(uses, 2): the two directions in which the vectors differ most."""
-        left, strengths, _ = torch.linalg.svd(
-            self.vectors[layer] - self.vectors[layer].mean(dim=0), full_matrices=False
-        )
-        points = (left * strengths)[:, :2]
-        return points * torch.where(points[0] > 0, -1, 1)  # so that the map does not flip between layers
+    @cached_property
+    def flat_maps(self) -> Tensor:
+        """(layers + 1, uses, 2): the two directions in which a layer's vectors differ most."""
+        left, strengths, _ = torch.linalg.svd(self.vectors - self.vectors.mean(1, keepdim=True), full_matrices=False)
+        points = (left * strengths[:, None])[..., :2]
+        return points * torch.where(points[:, :1] > 0, -1, 1)  # so that the map does not flip between layers
 
 
 def word_meanings(model: Model, sentences: str, words: str) -> Meanings:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from plotly.colors import sequential
 
 from bertdemo.ui.markup import Html, element
 
@@ -82,6 +83,12 @@ def heatmap(values: ArrayLike, hover: str, **settings: Any) -> Trace:
 
 def colour_bar(title: str) -> dict[str, Any]:
     return {"title": {"text": plain(title), "side": "right"}, "thickness": 10, "outlinewidth": 0, "xpad": 4}
+
+
+def colour_key(title: str, highest: float) -> Html:
+    """A colour bar in HTML, for a figure that must follow a slider: Plotly's own is a third of each redraw."""
+    ramp = element("span.ramp", style=f"background:linear-gradient(to right,{','.join(sequential.Viridis)})")
+    return element("div.colour-key", element("span", title), element("span", 0), ramp, f"{highest:.2f}")
 
 
 def line(

@@ -17,6 +17,8 @@ OUR_TABS = {
     "answer": ("answer", ["question", "passage"]),
 }
 
+SETTLING_MILLISECONDS = 300  # the contestant before may still be animating, on the same two cores
+
 # Act, wait until the element that is watched shows the answer, and then wait for the frame that paints it.
 TIME = """async ([control, value, watched]) => {
   const shown = (part = document.querySelector(watched)) => part?.value ?? part?.ariaBusy ?? part?.textContent;
@@ -32,7 +34,7 @@ TIME = """async ([control, value, watched]) => {
 
 class Ours:
     def __init__(self, page, url):
-        self.page, self.heads = page, cycle("12345678")
+        self.page, self.heads = page, cycle("123456")
         page.goto(url)
 
     def open(self, tab, **inputs):
@@ -45,7 +47,7 @@ class Ours:
 
     def time(self, control, value=None):
         view = f"#view-{self.student.tab}"
-        self.page.wait_for_timeout(30)
+        self.page.wait_for_timeout(SETTLING_MILLISECONDS)
         return self.page.evaluate(TIME, [f"{view} {control}", value, view])
 
     def ask(self, task, values):
@@ -59,7 +61,7 @@ class Ours:
 
 class Plain:
     def __init__(self, page, url):
-        self.page, self.heads = page, cycle("12345678")
+        self.page, self.heads = page, cycle("123456")
         page.goto(url)
 
     def ask(self, task, values):
@@ -71,7 +73,7 @@ class Plain:
         return self._time("attention", ".block:nth-child(3) [type=range]", next(self.heads))
 
     def _time(self, task, control, value):
-        self.page.wait_for_timeout(30)
+        self.page.wait_for_timeout(SETTLING_MILLISECONDS)
         watched = ".gtitle" if task == "attention" else ".ticket :is(textarea, input)"
         return self.page.evaluate(TIME, [f"#{task} {control}", value, f"#{task} {watched}"])
 

@@ -100,7 +100,7 @@ def test_word_meaning(visit, bundled):
     for layer in (0, 4):
         shown = list(map(float, student.fill(layer=layer).texts(".cosines td")))
         assert shown == pytest.approx(meanings.cosines[layer].flatten().tolist(), abs=0.006)
-        assert student.plotted("map", "x") == pytest.approx(meanings.flat_map(layer)[:, 0].tolist(), abs=1e-3)
+        assert student.plotted("map", "x") == pytest.approx(meanings.flat_maps[layer, :, 0].tolist(), abs=1e-3)
     assert student.fill(layer=0).texts(".neighbours td")[0].startswith("退")
 
 

@@ -92,4 +92,6 @@ def test_a_figure_downloads_as_png_and_svg(visit):
     student = visit("attention")
     student.view.locator(".figure").hover()
     assert student.download("PNG").read_bytes().startswith(b"\x89PNG")
-    assert b"token looked at" in student.download("SVG").read_bytes()
+    picture = student.download("SVG").read_bytes()
+    assert b"token looked at" in picture
+    assert b">weight<" in picture

@@ -104,7 +104,7 @@ def test_one_word_starts_as_one_vector_and_moves_apart(tiny):
     assert meanings.cosines[0, 0, 1] == pytest.approx(1)
     assert meanings.cosines[-1, 0, 1] < 0.9999
     # Three points lie in a plane, so the map keeps their distances.
-    torch.testing.assert_close(torch.pdist(meanings.flat_map(2)), torch.pdist(meanings.vectors[2]))
+    torch.testing.assert_close(torch.pdist(meanings.flat_maps[2]), torch.pdist(meanings.vectors[2]))
 
 
 def test_a_words_own_embedding_is_its_nearest_neighbour(tiny):

@@ -92,3 +92,10 @@ def test_a_damaged_cache_file_is_named(write, tokenizer, tmp_path):
 
     with pytest.raises(InputError, match="in the cache is damaged"):
         read_source(file, tokenizer, cache=tmp_path)
+
+
+def test_one_pair_among_lone_sentences_does_not_crowd_them_out(write, tokenizer):
+    lone = "".join(f"The dog ran {number} times.\n\n" for number in range(100))
+    source = read_source(write("sentences.txt", lone + "It rained. We ran.\n"), tokenizer)
+    examples = StageDataset(Stage("any", 1, 300, {"text": 1}), [source], 0, 64).examples(0)
+    assert 0 < sum("next_sentence" in example.targets for example in examples) < 30

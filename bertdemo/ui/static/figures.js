@@ -39,6 +39,10 @@ function imageButton(format) {
   return (imageButtons[format] ??= {
     name: format.toUpperCase(),
     icon: { svg: `<svg viewBox="0 0 30 16"><text y="13" font-size="14" fill="currentColor">${format.toUpperCase()}</text></svg>` },
-    click: (figure) => Plotly.downloadImage(figure, { format, filename: figure.dataset.key, scale: format === "png" ? 2 : 1 }),
+    click({ data, layout, dataset }) {
+      const whole = { data: data.map((trace) => (trace.colorbar ? { ...trace, showscale: true } : trace)), layout };
+      const size = { width: layout.width, height: layout.height, scale: format === "png" ? 2 : 1 };
+      Plotly.downloadImage(whole, { format, filename: dataset.key, ...size });
+    },
   });
 }

@@ -60,6 +60,7 @@ def attention_map(
     rows: list[str], columns: list[str], weights: Floats, height: int = 400, click: str | None = None
 ) -> Html:
     down, across = figures.TokenAxis(rows, height // 19), figures.TokenAxis(columns, height // 19)
+    highest = float(weights.max())
     trace = figures.heatmap(
         weights,
         "%{y} → %{x}<br>%{z:.4f}",
@@ -67,10 +68,11 @@ def attention_map(
         y=down.names,
         colorscale=figures.SEQUENTIAL,
         zmin=0,
-        zmax=float(weights.max()),
+        zmax=highest,
         colorbar=figures.colour_bar(say("weight")),
+        showscale=False,  # until it is downloaded
     )
-    return figures.figure(
+    drawn = figures.figure(
         "attention",
         say("Attention"),
         [trace],
@@ -78,8 +80,9 @@ def attention_map(
         click,
         xaxis=across.layout(say("token looked at (key)"), tickangle=-90),
         yaxis=down.layout(say("token looking (query)"), autorange="reversed"),
-        margin=figures.margin(left=down.margin, bottom=across.margin, right=70),
+        margin=figures.margin(left=down.margin, bottom=across.margin),
     )
+    return joined(drawn, figures.colour_key(say("weight"), highest))
 
 
 def _result(visit: Visit) -> Iterator[Child]:

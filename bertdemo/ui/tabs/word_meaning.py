@@ -87,7 +87,7 @@ def _extremes(meanings: Meanings, names: list[str], layer: int) -> Iterator[Chil
 
 
 def _map(meanings: Meanings, names: list[str], layer: int) -> Html:
-    x, y = meanings.flat_map(layer).T.tolist()
+    x, y = meanings.flat_maps[layer].T.tolist()
     points = {
         "type": "scatter",
         "mode": "markers+text",
@@ -100,7 +100,7 @@ def _map(meanings: Meanings, names: list[str], layer: int) -> Html:
         "cliponaxis": False,
     }
     # One scale for every layer, so that the slider shows the points move apart.
-    reach = 0.05 + 1.15 * max(meanings.flat_map(each).abs().max().item() for each in range(len(meanings.vectors)))
+    reach = 0.05 + 1.15 * meanings.flat_maps.abs().max().item()
     return figures.figure(
         "map",
         say("A flat map of the vectors"),
