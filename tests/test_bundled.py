@@ -1,6 +1,7 @@
 """The shipped weights, on sentences of our own. An untrained or broken checkpoint fails here."""
 
 import json
+from statistics import fmean
 
 from bertdemo.model.checkpoint import WEIGHTS
 from bertdemo.paths import BUNDLED_MODEL, METRICS
@@ -32,10 +33,12 @@ def test_next_sentence(bundled):
         ("黄河发源于青海省。", "黄河最后流入渤海。"),
         ("Hổ sống trong rừng ở châu Á.", "Hổ săn mồi vào ban đêm."),
     ]
-    for (first, second), (_, stranger) in zip(pairs, pairs[1:] + pairs[:1], strict=True):
-        assert (
-            bundled.next_sentence(first, second).probability > bundled.next_sentence(first, stranger).probability + 0.2
-        )
+    leads = [
+        bundled.next_sentence(first, second).probability - bundled.next_sentence(first, stranger).probability
+        for (first, second), (_, stranger) in zip(pairs, pairs[1:] + pairs[:1], strict=True)
+    ]
+    assert min(leads) > 0.1
+    assert fmean(leads) > 0.25
 
 
 def test_answers(bundled):

@@ -147,6 +147,25 @@ BUNDLED = Recipe(
     donors=Donors("distilbert/distilbert-base-multilingual-cased", "google-bert/bert-base-uncased"),
 )
 
+# For `--from bundled`: more of what a model that is trained briefly does worst, which is masks, order and near misses.
+_FURTHER_STYLE = replace(
+    _HARD_PAIRS,
+    pairing=Pairing(one_sentence_share=0.9, swapped_share=0.35, repeated_share=0.02),
+    lone_share=0.03,
+    variations=Variations(unrelated=0.04, renamed=0.15, answer_removed=0.05),
+)
+_FURTHER_MIX = _scaled(_TEXT, 68) | _scaled(_TASKS | {"sentiment/en/*": 8, "nli/*": 10}, 32)
+
+FURTHER = replace(
+    BUNDLED,
+    name="further",
+    stages=(Stage("fine-tuning", 1, 80, _FURTHER_MIX, _FURTHER_STYLE, long_share=0.08),),
+    learning_rate=1.6e-4,
+    loss_weights=_LOSS_WEIGHTS | {"next_sentence": 0.9, "sentiment": 0.2, "inference": 0.3, "tag": 0.3},
+    text_limit=None,
+    donors=None,
+)
+
 # A long run passes over the text dozens of times, so these follow size, lest small sources be learned by heart.
 _ALL_TEXT = {
     "text/en/*/wikipedia": 76,
@@ -193,8 +212,8 @@ FULL = Recipe(
     shape=Shape(layers=8, hidden_size=384, attention_heads=6, feed_forward_size=1024),
     vocab_size=30_016,
     stages=(
-        Stage("pre-training", 0.87, 1408, _ALL_TEXT, _FULL_PAIRS, long_share=0.12),
-        Stage("fine-tuning", 0.13, 576, _scaled(_TEXT, 40) | _scaled(_ALL_TASKS, 60), _FULL_TASKS, dropout=0.1),
+        Stage("pre-training", 0.8, 1408, _ALL_TEXT, _FULL_PAIRS, long_share=0.12),
+        Stage("fine-tuning", 0.2, 576, _scaled(_TEXT, 40) | _scaled(_ALL_TASKS, 60), _FULL_TASKS, dropout=0.1),
     ),
     steps=30_000,
     learning_rate=2e-3,
@@ -208,4 +227,4 @@ FULL = Recipe(
     loss_weights=_LOSS_WEIGHTS | {"next_sentence": 0.5, "answer": 0.8},
 )
 
-RECIPES = {recipe.name: recipe for recipe in (SMALL, FINE_TUNE, BUNDLED, FULL)}
+RECIPES = {recipe.name: recipe for recipe in (SMALL, FINE_TUNE, BUNDLED, FURTHER, FULL)}

@@ -47,6 +47,7 @@ def test_a_model_learns_and_is_used_and_freed(visit, server):
 
 def test_the_bundled_curves_and_scores_are_the_stored_ones(visit):
     student = visit("training", part="bundled")
-    log, metrics = (json.loads((BUNDLED_MODEL / name).read_bytes()) for name in (TRAINING_LOG, METRICS))
-    assert student.plotted("loss-mask", "y") == [entry["train"]["mask"] for entry in log["log"]]
+    names = "first_run_log.json", TRAINING_LOG, METRICS
+    first, second, metrics = (json.loads((BUNDLED_MODEL / name).read_bytes()) for name in names)
+    assert student.plotted("loss-mask", "y") == [entry["train"]["mask"] for entry in first["log"] + second["log"]]
     assert student.texts(".scores td")[0] == f"{metrics['scores']['mask_en']['value']:.1%}"

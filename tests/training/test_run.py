@@ -177,7 +177,7 @@ def test_the_full_recipe_follows_the_clock_and_reads_its_cache(job, data_folder,
     job = replace(job, files=find_files([data_folder]), recipe=shrunk(FULL), cache=tmp_path / "cache", steps=20)
     train(job)
     assert set(bertdemo.load(job.out).heads) == ALL_HEADS
-    assert log(job)["stage_steps"] == {"pre-training": 18, "fine-tuning": 2}
+    assert log(job)["stage_steps"] == {"pre-training": 16, "fine-tuning": 4}
 
     monkeypatch.delattr(Corpus, "build")
     assert "Learning a vocabulary" not in train(replace(job, steps=None, minutes=0.01, overwrite=True))

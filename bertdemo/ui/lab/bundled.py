@@ -33,7 +33,7 @@ SCORE_TITLES = {
 
 
 def draw() -> Iterator[Child]:
-    run, config = _stored(TRAINING_LOG), config_from_json(_stored(CONFIG), ())
+    run, config = whole_run(), config_from_json(_stored(CONFIG), ())
     yield element(
         "p",
         say(
@@ -48,8 +48,8 @@ def draw() -> Iterator[Child]:
     yield cards(loss_card(run["log"], name, choices[name]) for name in config.heads)
     yield note(
         say(
-            "Each held-out point is from two fixed batches, so it is rough. The masks and pairs change where "
-            "fine-tuning begins."
+            "Each held-out point is from two fixed batches, so it is rough. The data changes where fine-tuning "
+            "begins, and again about halfway, so the curves jump there."
         )
     )
     scores = metrics(BUNDLED_MODEL).get("scores", {})
@@ -67,6 +67,13 @@ def draw() -> Iterator[Child]:
         say("Scores on held-out data"),
         table(["", say("score"), say("examples"), say("BERT-base and ours, on the same examples")], rows, "scores"),
     )
+
+
+def whole_run() -> dict[str, Any]:
+    """The bundled model was trained in two runs. The second goes on from the first."""
+    first, second = _stored("first_run_log.json"), _stored(TRAINING_LOG)
+    later = [entry | {"step": first["step"] + entry["step"]} for entry in second["log"]]
+    return {"log": first["log"] + later} | {name: first[name] + second[name] for name in ("seconds", "tokens")}
 
 
 def _beside_bert_base(reference: dict[str, Any] | None) -> str:
