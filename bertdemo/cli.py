@@ -33,7 +33,9 @@ def train(
     corpus: Annotated[
         list[Path] | None, Argument(help=".txt, .jsonl or .csv files, or folders. Default: a sample.")
     ] = None,
-    recipe: Annotated[str | None, Option(help="small, fine-tune, bundled or full. Default: by the data.")] = None,
+    recipe: Annotated[
+        str | None, Option(help="small, fine-tune, bundled, further or full. Default: by the data.")
+    ] = None,
     base: Annotated[str | None, Option("--from", help="Start from this model: bundled, a folder or a Hub id.")] = None,
     minutes: Annotated[float | None, Option(min=0.01, callback=_finite, help="Train for this long.")] = None,
     steps: Annotated[int | None, Option(min=1, help="Train for this many steps.")] = None,
@@ -47,7 +49,7 @@ def train(
     from bertdemo.training import run
     from bertdemo.training.files import TEXT, find_files
     from bertdemo.training.processes import is_leader
-    from bertdemo.training.recipes import FINE_TUNE, RECIPES, SMALL
+    from bertdemo.training.recipes import FINE_TUNE, FURTHER, RECIPES, SMALL
     from bertdemo.training.summary import summarise
 
     if minutes and steps:
@@ -56,7 +58,7 @@ def train(
     recipe = recipe or (FINE_TUNE if base or any(file.suffix != TEXT for file in files) else SMALL).name
     if recipe not in RECIPES:
         raise SetupError(f"There is no recipe {recipe!r}. Choose from {', '.join(RECIPES)}.")
-    base = base or ("bundled" if recipe == FINE_TUNE.name else None)
+    base = base or ("bundled" if recipe in (FINE_TUNE.name, FURTHER.name) else None)
     say = print if is_leader() else lambda _: None
     say(f"Recipe: {recipe}" + (f", from the model {base}." if base else "."))
     data = run.train(run.Job(files, out, RECIPES[recipe], base, minutes, steps, seed, cache, overwrite), say)

@@ -47,8 +47,13 @@ class StageDataset(Dataset[Batch]):
         # Long examples widen every row of their batch, so they come together in a few steps.
         if random.random() < self.stage.long_share:
             long = replace(usual, max_tokens=self.max_tokens, short_passage_share=0)
+        # Each seed starts at another epoch, so that a run which goes on from another meets new records.
         examples = [
-            source.draw(number, long if random.random() < _LONG_EXAMPLES_IN_LONG_STEP else usual, random)
+            source.draw(
+                self.seed * source.size + number,
+                long if random.random() < _LONG_EXAMPLES_IN_LONG_STEP else usual,
+                random,
+            )
             for source, rate in zip(self.sources, self.rates, strict=True)
             for number in range(int(step * rate), int((step + 1) * rate))
         ]

@@ -99,3 +99,9 @@ def test_one_pair_among_lone_sentences_does_not_crowd_them_out(write, tokenizer)
     source = read_source(write("sentences.txt", lone + "It rained. We ran.\n"), tokenizer)
     examples = StageDataset(Stage("any", 1, 300, {"text": 1}), [source], 0, 64).examples(0)
     assert 0 < sum("next_sentence" in example.targets for example in examples) < 30
+
+
+def test_another_seed_starts_on_other_records(labelled):
+    source = gather([labelled(["a", "b"] * 14)], [], {}).train[0]
+    first, second = (StageDataset(Stage("any", 1, 8, {"sentiment": 1}), [source], seed, 64) for seed in (0, 1))
+    assert first.examples(0) != second.examples(0)
