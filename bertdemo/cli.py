@@ -49,7 +49,7 @@ def train(
     from bertdemo.training import run
     from bertdemo.training.files import TEXT, find_files
     from bertdemo.training.processes import is_leader
-    from bertdemo.training.recipes import FINE_TUNE, FURTHER, RECIPES, SMALL
+    from bertdemo.training.recipes import FINE_TUNE, RECIPES, SMALL
     from bertdemo.training.summary import summarise
 
     if minutes and steps:
@@ -58,7 +58,7 @@ def train(
     recipe = recipe or (FINE_TUNE if base or any(file.suffix != TEXT for file in files) else SMALL).name
     if recipe not in RECIPES:
         raise SetupError(f"There is no recipe {recipe!r}. Choose from {', '.join(RECIPES)}.")
-    base = base or ("bundled" if recipe in (FINE_TUNE.name, FURTHER.name) else None)
+    base = base or RECIPES[recipe].base
     say = print if is_leader() else lambda _: None
     say(f"Recipe: {recipe}" + (f", from the model {base}." if base else "."))
     data = run.train(run.Job(files, out, RECIPES[recipe], base, minutes, steps, seed, cache, overwrite), say)

@@ -40,4 +40,3 @@ class Config:
     heads: dict[HeadName, Head] = field(default_factory=dict)
     segments: int = 2
     norm_epsilon: float = 1e-12
-    dropout: float = 0.0

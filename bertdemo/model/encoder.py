@@ -49,7 +49,7 @@ class Embeddings(nn.Module):
         self.segment = nn.Embedding(config.segments, size)
         self.position = nn.Embedding(config.shape.max_tokens, size)
         self.norm = nn.LayerNorm(size, config.norm_epsilon)
-        self.dropout = nn.Dropout(config.dropout)
+        self.dropout = nn.Dropout(0.0)  # the trainer sets the rate
 
     def forward(self, ids: Tensor, segments: Tensor, positions: Tensor, trace: Trace | None = None) -> Tensor:
         token, segment, position = self.token(ids), self.segment(segments), self.position(positions)
@@ -102,7 +102,7 @@ class Layer(nn.Module):
         self.attention_norm = nn.LayerNorm(config.shape.hidden_size, config.norm_epsilon)
         self.feed_forward = FeedForward(config)
         self.feed_forward_norm = nn.LayerNorm(config.shape.hidden_size, config.norm_epsilon)
-        self.dropout = nn.Dropout(config.dropout)
+        self.dropout = nn.Dropout(0.0)  # the trainer sets the rate
 
     def forward(self, asking: Tensor, hidden: Tensor, visible: Tensor | None, trace: Trace | None = None) -> Tensor:
         """Update the `asking` tokens, normally all of `hidden`, by letting them look at `hidden`."""

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 
 import torch
 from torch import Tensor, nn
@@ -42,7 +41,6 @@ class Objective(nn.Module):
         self._word_loss = torch.compile(F.cross_entropy, dynamic=True)
 
     def set_dropout(self, rate: float) -> None:
-        self.network.config = replace(self.network.config, dropout=rate)
         for module in self.modules():
             if isinstance(module, nn.Dropout):
                 module.p = rate

@@ -41,6 +41,7 @@ class Recipe:
     loss_weights: dict[HeadName, float] = field(default_factory=dict)
     text_limit: int | None = None  # characters read from each text file
     donors: Donors | None = None
+    base: str | None = None  # the model to start from, unless --from names another
 
 
 def _scaled(mix: dict[str, float], total: float) -> dict[str, float]:
@@ -127,6 +128,7 @@ FINE_TUNE = Recipe(
     learning_rate=5e-5,
     outer_learning_rate=5e-4,
     warm_up_steps=10,
+    base="bundled",
 )
 
 BUNDLED = Recipe(
@@ -164,6 +166,7 @@ FURTHER = replace(
     loss_weights=_LOSS_WEIGHTS | {"next_sentence": 0.9, "sentiment": 0.2, "inference": 0.3, "tag": 0.3},
     text_limit=None,
     donors=None,
+    base="bundled",
 )
 
 # A long run passes over the text dozens of times, so these follow size, lest small sources be learned by heart.

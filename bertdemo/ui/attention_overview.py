@@ -8,13 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from PIL import Image
-from plotly.colors import hex_to_rgb, sequential
+from plotly.colors import hex_to_rgb
 from torch.nn import functional as F
 
 from bertdemo.errors import message
 from bertdemo.tasks.attention import Attention
 from bertdemo.tasks.attention_patterns import Habits, Selection
 from bertdemo.text.vocabulary import CLS, SEP
+from bertdemo.ui.figures import SEQUENTIAL_STOPS
 from bertdemo.ui.form import as_inputs
 from bertdemo.ui.language import said, say
 from bertdemo.ui.markup import Html, element
@@ -31,7 +32,7 @@ HABITS = {
 }
 
 _THUMBNAIL_PIXELS = 48
-_STOPS = np.array([hex_to_rgb(colour) for colour in sequential.Viridis])
+_STOPS = np.array([hex_to_rgb(colour) for colour in SEQUENTIAL_STOPS])
 _PALETTE = np.stack(
     [np.interp(np.linspace(0, len(_STOPS) - 1, 256), range(len(_STOPS)), channel) for channel in _STOPS.T], 1
 )

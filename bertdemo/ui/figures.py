@@ -17,6 +17,7 @@ Trace = dict[str, Any]
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#999999", "#B8A800")
 SEQUENTIAL = "Viridis"
+SEQUENTIAL_STOPS: list[str] = getattr(sequential, SEQUENTIAL)
 DIVERGING = [[0, "#0072B2"], [0.5, "#F7F7F7"], [1, "#D55E00"]]
 
 _MOST_TICKS = 28
@@ -87,7 +88,7 @@ def colour_bar(title: str) -> dict[str, Any]:
 
 def colour_key(title: str, highest: float) -> Html:
     """A colour bar in HTML, for a figure that must follow a slider: Plotly's own is a third of each redraw."""
-    ramp = element("span.ramp", style=f"background:linear-gradient(to right,{','.join(sequential.Viridis)})")
+    ramp = element("span.ramp", style=f"background:linear-gradient(to right,{','.join(SEQUENTIAL_STOPS)})")
     return element("div.colour-key", element("span", title), element("span", 0), ramp, f"{highest:.2f}")
 
 
