@@ -11,6 +11,7 @@ import pytest
 
 import bertdemo
 from bertdemo.cli import main
+from bertdemo.model.checkpoint import open_network
 from bertdemo.paths import SAMPLES
 
 ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1"}
@@ -84,7 +85,7 @@ def test_a_killed_run_resumes_to_the_same_model(tmp_path, tiny_folder, capsys, s
 
     assert command(*train, tmp_path / "killed") == command(*train, tmp_path / "whole") == 0
     assert "Resuming from step" in capsys.readouterr().out
-    resumed, whole = (bertdemo.load(tmp_path / name).network.state_dict() for name in ("killed", "whole"))
+    resumed, whole = (open_network(tmp_path / name).state_dict() for name in ("killed", "whole"))
     # The child had one thread and this process may have more, which rounds sums differently.
     assert all(resumed[name].allclose(whole[name], rtol=1e-3, atol=1e-6) for name in whole)
 

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -26,6 +26,8 @@ TOKENIZER_CONFIG, VOCABULARY = "tokenizer_config.json", "vocab.txt"
 # In the order of downloading: once the weights are there, so is the rest.
 MODEL_FILES = (CONFIG, TOKENIZER_CONFIG, TOKENIZER, VOCABULARY, WEIGHTS)
 _PICKLE = "pytorch_model.bin"
+
+Prepare = Callable[[Network], Network]
 
 
 @contextmanager
@@ -71,14 +73,15 @@ def save_model(folder: Path, network: Network, tokenizer: Tokenizer, dtype: torc
     write_json(folder / CONFIG, config_to_json(network.config, tokenizer.pad.id))
 
 
-def open_model(folder: Path) -> tuple[Network, Tokenizer]:
-    network, tokenizer = open_network(folder), open_tokenizer(folder)
+def open_model(folder: Path, prepare: Prepare = Network.float) -> tuple[Network, Tokenizer]:
+    network, tokenizer = open_network(folder, prepare), open_tokenizer(folder)
     if tokenizer.size > network.config.vocab_size:
         raise SetupError(f"The tokenizer in {folder} has more tokens than the model has embeddings.")
     return network, tokenizer
 
 
-def open_network(folder: Path) -> Network:
+def open_network(folder: Path, prepare: Prepare = Network.float) -> Network:
+    """`prepare` is given the weights in the type that the file has."""
     stored = read_json(folder / CONFIG)
     with _reading(folder / CONFIG):
         check_architecture(stored)
@@ -91,7 +94,7 @@ def open_network(folder: Path) -> Network:
         if classifier := classifier_head(stored):
             tensors = {name.replace("classifier.", f"{classifier[0]}."): tensor for name, tensor in tensors.items()}
     with _reading(folder / WEIGHTS):
-        return _network_of(config, tensors)
+        return prepare(_network_of(config, tensors))
 
 
 def without_safetensors(source: str | Path) -> SetupError:
@@ -123,7 +126,7 @@ class _WithoutRandomWeights(TorchFunctionMode):
 def _network_of(config: Config, tensors: dict[str, Tensor]) -> Network:
     with _WithoutRandomWeights():
         network = Network(config)
-    weights = {name: tensors[name_on_disk(name)].float() for name in network.state_dict()}
+    weights = {name: tensors[name_on_disk(name)] for name in network.state_dict()}
     network.load_state_dict(weights, assign=True)
     return network.eval().requires_grad_(False)
 

@@ -71,13 +71,14 @@ class SelfAttention(nn.Module):
         return self.output(self.blend(asking, hidden, visible, trace))
 
     def blend(self, asking: Tensor, hidden: Tensor, visible: Tensor | None, trace: Trace | None = None) -> Tensor:
-        query = self._split_heads(self.query(asking))
-        key = self._split_heads(self.key(hidden))
-        value = self._split_heads(self.value(hidden))
+        query, key, value = self.project(asking, hidden)
         if trace:
             trace.queries.append(query if asking is hidden else self._split_heads(self.query(hidden)))
             trace.keys.append(key)
         return attend(query, key, value, visible).transpose(1, 2).flatten(2)  # (B, A, T, D) -> (B, T, H)
+
+    def project(self, asking: Tensor, hidden: Tensor) -> tuple[Tensor, ...]:
+        return tuple(map(self._split_heads, (self.query(asking), self.key(hidden), self.value(hidden))))
 
     def _split_heads(self, vectors: Tensor) -> Tensor:
         return vectors.unflatten(-1, (self.heads, -1)).transpose(1, 2)  # (B, T, H) -> (B, A, T, D)

@@ -28,8 +28,7 @@ class Bert(Model):
     @classmethod
     def open(cls, source: str | Path, on_progress: hub.Progress | None = None) -> "Bert":
         folder = hub.locate(source, on_progress)
-        network, tokenizer = open_model(folder)
-        return cls(pack(network), tokenizer, name=str(source), folder=folder)
+        return cls(*open_model(folder, pack), name=str(source), folder=folder)
 
     def __repr__(self) -> str:
         shape = self.network.config.shape

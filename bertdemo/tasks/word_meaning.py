@@ -15,6 +15,7 @@ from bertdemo.text.encoding import Encoding
 from bertdemo.text.limits import checked_text, is_blank
 
 MAX_SENTENCES = 8
+_WORDS_AT_ONCE = 1024  # a float32 copy of a whole float16 table would be slow and large
 _MAX_CHARACTERS = 2000
 
 
@@ -66,8 +67,8 @@ def word_meanings(model: Model, sentences: str, words: str) -> Meanings:
 
 def neighbours(model: Model, vectors: Tensor, count: int = 6) -> list[list[tuple[str, float]]]:
     """For each vector, the tokens whose input embeddings point most nearly the same way."""
-    table = model.network.encoder.embeddings.token.weight
-    cosines = vectors @ table.T / table.norm(dim=1).clamp_min(1e-9)
+    parts = model.network.encoder.embeddings.token.weight.split(_WORDS_AT_ONCE)
+    cosines = torch.cat([vectors @ part.T / part.norm(dim=1).clamp_min(1e-9) for part in map(Tensor.float, parts)], 1)
     return [
         [(model.tokenizer.spelling(word), row[word].item()) for word in model.best_words(row, count)] for row in cosines
     ]

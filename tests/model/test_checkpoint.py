@@ -27,7 +27,7 @@ def refusal(source):
 
 
 def test_saving_an_opened_model_changes_no_file(tiny, tiny_folder, tmp_path):
-    save_model(tmp_path, tiny.network, tiny.tokenizer)
+    save_model(tmp_path, *open_model(tiny.folder))
     for name in ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"):
         assert (tmp_path / name).read_bytes() == (tiny_folder / name).read_bytes(), name
 

@@ -30,6 +30,8 @@ def test_weights_that_float16_would_round_stay_as_they_are(tiny_folder):
     assert not is_packed(pack(network))
 
 
-def test_other_processors_keep_the_plain_layers(tiny_folder, monkeypatch):
+def test_other_processors_keep_the_plain_layers_in_float32(tiny_folder, monkeypatch):
     monkeypatch.setattr(torch.backends, "quantized", SimpleNamespace(engine="qnnpack"))
-    assert not is_packed(pack(open_network(tiny_folder)))
+    network = open_network(tiny_folder, pack)
+    assert not is_packed(network)
+    assert {parameter.dtype for parameter in network.parameters()} == {torch.float32}

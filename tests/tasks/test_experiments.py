@@ -108,7 +108,7 @@ def test_one_word_starts_as_one_vector_and_moves_apart(tiny):
 
 
 def test_a_words_own_embedding_is_its_nearest_neighbour(tiny):
-    vector = tiny.network.encoder.embeddings.token.weight[tiny.tokenizer.ids(["bank"])[0]]
+    vector = tiny.network.encoder.embeddings.token(torch.tensor(tiny.tokenizer.ids(["bank"])[0]))
     assert neighbours(tiny, vector / vector.norm())[0][0] == ("bank", pytest.approx(1))
 
 
