@@ -38,6 +38,7 @@ class View {
     if (this.waiting || !this.root?.clientWidth) return;
     this.waiting = true;
     clearTimeout(this.timer);
+    clearTimeout(addressTimer); // a new address keeps the browser busy, on the cores that the model needs
     try {
       while (this.stale) {
         const action = this.action;
