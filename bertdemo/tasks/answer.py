@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from math import log
 from typing import Literal
 
 import torch
@@ -11,12 +12,14 @@ from torch.nn import functional as F
 from bertdemo.errors import InputError, message
 from bertdemo.tasks.model import Model
 from bertdemo.tasks.result import Result
-from bertdemo.tasks.windows import Window, overlapping_windows
+from bertdemo.tasks.windows import Window, sentence_windows
 from bertdemo.text.encoding import Encoding, Token
 from bertdemo.text.limits import MAX_PASSAGE_CHARACTERS, MAX_PASSAGE_TOKENS, MAX_QUESTION_TOKENS
+from bertdemo.text.sentences import sentence_borders
 
 LONGEST_ANSWER_TOKENS = 40
 _CANDIDATES = 5
+_MOST_DOUBT = 4  # how many times likelier than [CLS] a span must be in the longest passage
 
 Reason = Literal["span", "cls wins", "end before start"]
 
@@ -69,9 +72,10 @@ def answer(model: Model, question: str, context: str) -> Answer:
     _check_length(asked, message("question"), min(MAX_QUESTION_TOKENS, model.max_tokens // 2))
     _check_length(passage, message("passage"), MAX_PASSAGE_TOKENS)
 
-    windows = overlapping_windows(len(passage), min(window, model.max_tokens - len(asked) - 3))
+    size = min(window, model.max_tokens - len(asked) - 3)
+    windows = sentence_windows(sentence_borders(context, passage.tokens), size)
     if len(windows) > 1:
-        notice = message("The passage is long, so it was read in {count} overlapping windows.", count=len(windows))
+        notice = message("The passage is long, so it was read in {count} windows.", count=len(windows))
         passage = replace(passage, notices=(*passage.notices, notice))
     encodings = [
         model.frame(asked, replace(passage, tokens=passage.tokens[each.seen.start : each.seen.stop]))
@@ -126,6 +130,8 @@ def _joined(scores: list[Tensor], windows: list[Window], offset: int, abstains: 
     if abstains:  # a softmax ignores a shift, so windows compare only by their lead over their own [CLS]
         scores = [each - each[0] for each in scores]
     cls = torch.stack([each[0] for each in scores]).min(dim=0, keepdim=True).values
+    if abstains:  # each window is another chance of a false answer, so a span must lead by more
+        cls = cls + log(min(len(windows), _MOST_DOUBT)) / 2
     return torch.cat(
         [cls, *(each[window.owned_positions(offset)] for each, window in zip(scores, windows, strict=True))]
     )

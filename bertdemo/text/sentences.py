@@ -2,7 +2,10 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
+from collections.abc import Sequence
 
+from bertdemo.text.encoding import Token
 from bertdemo.text.vocabulary import is_chinese
 
 _CLOSERS = "\"'”’)\\]）」』》"
@@ -24,6 +27,12 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
         if not (continues or quoted_aside):
             starts.append(start)
     return list(zip(starts, [*starts[1:], len(text)], strict=True))
+
+
+def sentence_borders(text: str, tokens: Sequence[Token]) -> list[int]:
+    """The first token of each sentence, and then the number of tokens."""
+    token_starts = [token.start for token in tokens]
+    return sorted({bisect_left(token_starts, start) for start, _ in sentence_spans(text)} | {len(tokens)})
 
 
 def split_sentences(text: str) -> list[str]:

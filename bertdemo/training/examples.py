@@ -8,7 +8,7 @@ from random import Random
 from bertdemo.model.config import IS_NEXT, NOT_NEXT, HeadName
 from bertdemo.text.encoding import Encoding, Token
 from bertdemo.text.limits import MAX_QUESTION_TOKENS
-from bertdemo.text.sentences import sentence_spans
+from bertdemo.text.sentences import sentence_borders
 from bertdemo.text.tokenizer import Tokenizer
 from bertdemo.training.masking import Masked, Masking, mask_tokens
 from bertdemo.training.pairing import Pair
@@ -94,8 +94,7 @@ def _likest_tokens(passage: list[Token], question: list[Token], reach: int = 8) 
 def _sentences_around(
     text: str, passage: list[Token], first: int, last: int, count: int, random: Random
 ) -> tuple[int, int]:
-    token_starts = [token.start for token in passage]
-    starts = sorted({bisect_right(token_starts, start - 1) for start, _ in sentence_spans(text)} | {len(passage)})
+    starts = sentence_borders(text, passage)
     low, high = bisect_right(starts, first) - 1, min(bisect_right(starts, last), len(starts) - 1)
     low = max(0, low - random.randrange(count))
     high = min(len(starts) - 1, max(high, low + count))

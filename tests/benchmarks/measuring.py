@@ -33,6 +33,12 @@ def words(count):
     return " ".join(_random.choices(_words(), k=count))
 
 
+def passage(count):
+    """Sentences of 8 to 30 tokens, as in an encyclopedia."""
+    size = _random.randint(8, 30)
+    return f"{words(count - 1)}." if count < size + 2 else f"{words(size - 1)}. {passage(count - size)}"
+
+
 def arguments(task, tokens):
     """Texts that make an input of `tokens` tokens, special ones included."""
     half = (tokens - 3) // 2
@@ -41,7 +47,7 @@ def arguments(task, tokens):
     if task in ("next_sentence", "inference"):
         return words(half), words(tokens - 3 - half)
     if task == "answer":
-        return f"where is {words(1)}?", words(tokens - 7)
+        return f"where is {words(1)}?", passage(tokens - 7)
     return (words(tokens - 2),)
 
 

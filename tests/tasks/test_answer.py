@@ -1,5 +1,5 @@
 import unicodedata
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import pytest
 import torch
@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from bertdemo import InputError
 from bertdemo.tasks.answer import decode
 from bertdemo.tasks.bert import Bert
-from bertdemo.tasks.windows import overlapping_windows
+from bertdemo.tasks.windows import overlapping_windows, sentence_windows
 
 
 class Pointing(Bert):
@@ -101,7 +101,7 @@ def test_the_span_is_found_anywhere_in_a_passage_of_5000_words(tiny, before, aft
     assert (found.text, found.start) == ("in the vase", context.index("in the vase"))
     assert "vase" in found.encoding.texts
     assert [token.text for token in found.passage[found.shown.start : found.shown.stop]] == found.encoding.texts[7:-1]
-    assert "overlapping windows" in found.notices[0]
+    assert " windows" in found.notices[0]
 
 
 def test_the_real_network_reads_5000_words(tiny):
@@ -130,6 +130,29 @@ def test_every_token_is_owned_by_one_window_that_sees_it(length, size):
     assert [place for window in windows for place in window.owned] == list(range(length))
     assert all(len(window.seen) <= size and set(window.owned) <= set(window.seen) for window in windows)
     assert all(one.seen.stop - other.seen.start >= size // 3 for one, other in pairwise(windows))
+
+
+@given(sentences=st.lists(st.integers(1, 120), min_size=1, max_size=30), size=st.integers(1, 100))
+def test_a_sentence_that_fits_a_window_is_never_cut(sentences, size):
+    borders = [0, *accumulate(sentences)]
+    windows = sentence_windows(borders, size)
+    assert [place for window in windows for place in window.owned] == list(range(borders[-1]))
+    assert all(len(window.seen) <= size and set(window.owned) <= set(window.seen) for window in windows)
+    for start, stop in pairwise(borders):
+        assert stop - start > size or any(start in each.owned and stop - 1 in each.owned for each in windows)
+    assert borders[-1] > size or len(windows) == 1
+
+
+def test_a_window_repeats_a_short_sentence_before_it_but_not_a_long_one():
+    assert [each.seen for each in sentence_windows([0, 40, 50, 90], 80)] == [range(50), range(40, 90)]
+    assert [each.seen for each in sentence_windows([0, 20, 50, 90], 80)] == [range(50), range(50, 90)]
+
+
+@pytest.mark.parametrize(("fillers", "lead", "text"), [(1, 0.1, "vase"), (900, 0.6, None), (900, 0.8, "vase")])
+def test_a_span_in_a_long_passage_must_be_four_times_likelier_than_cls(tiny, fillers, lead, text):
+    found = Pointing(tiny, {"vase": lead}, {"vase": lead}).answer("What?", "Owls hunt. " * fillers + "A vase.")
+    assert found.text == text
+    assert (found.decoded.no_answer_probability > found.candidates[0].probability) == (text is None)
 
 
 def test_a_passage_just_too_long_is_not_read_twice():
