@@ -1,6 +1,6 @@
 """Examples to padded tensors.
 
-Shapes:  B rows   T tokens a row   K the most targets in a row   Q questions
+Shapes:  B rows   T tokens a row   K the most targets in a row   Q questions   S true pairs that come with their swap
 """
 
 from collections.abc import Sequence
@@ -25,6 +25,7 @@ class Batch:
     owners: Tensor  # (B, T): which example a token belongs to, counted from 1; 0 for padding
     targets: dict[HeadName, tuple[Tensor, Tensor]]  # positions and labels, (B, K) each
     answers: Tensor  # (Q, 4): row, owner, first position, last position
+    swaps: Tensor  # (S, 2, 2): the row and position of a true pair's [CLS], then of its swap's
 
     @property
     def tokens(self) -> int:
@@ -39,7 +40,7 @@ class Batch:
         arrays = (tensor.to(device) for tensor in (self.ids, self.segments, self.positions, self.owners))
         ids, segments, positions, owners = arrays
         targets = {head: (at.to(device), labels.to(device)) for head, (at, labels) in self.targets.items()}
-        return Batch(ids, segments, positions, owners, targets, self.answers.to(device))
+        return Batch(ids, segments, positions, owners, targets, self.answers.to(device), self.swaps.to(device))
 
 
 def pack(examples: Sequence[Example]) -> list[list[Example]]:
@@ -63,13 +64,14 @@ def collate(rows: Sequence[Sequence[Example]], pad_id: int, width_step: int = 1)
     ids, segments, positions, owners = arrays = np.zeros((4, len(rows), width), dtype=np.int64)
     ids[:] = pad_id
     targets: dict[HeadName, list[list[tuple[int, int]]]] = {}
-    answers = []
+    answers, starts = [], {}
     for row, examples in enumerate(rows):
         start = 0
         for owner, example in enumerate(examples, start=1):
             place = row, slice(start, start + len(example.ids))
             ids[place], segments[place], owners[place] = example.ids, example.segments, owner
             positions[place] = np.arange(len(example.ids))
+            starts[id(example)] = row, start
             for head, pairs in example.targets.items():
                 if head not in targets:
                     targets[head] = [[] for _ in rows]
@@ -79,7 +81,9 @@ def collate(rows: Sequence[Sequence[Example]], pad_id: int, width_step: int = 1)
             start += len(example.ids)
     id_rows, segment_rows, position_rows, owner_rows = torch.from_numpy(arrays)
     padded = {head: _padded(pairs) for head, pairs in targets.items() if any(pairs)}
-    return Batch(id_rows, segment_rows, position_rows, owner_rows, padded, torch.tensor(answers).view(-1, 4))
+    swaps = [(starts[id(example)], starts[id(example.swap)]) for row in rows for example in row if example.swap]
+    places = torch.tensor(answers).view(-1, 4), torch.tensor(swaps).view(-1, 2, 2)
+    return Batch(id_rows, segment_rows, position_rows, owner_rows, padded, *places)
 
 
 def _padded(rows: list[list[tuple[int, int]]]) -> tuple[Tensor, Tensor]:

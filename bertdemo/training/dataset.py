@@ -35,6 +35,8 @@ class StageDataset(Dataset[Batch]):
     ) -> None:
         self.stage, self.sources, self.seed, self.max_tokens = stage, sources, seed, max_tokens
         self.width_step = width_step
+        # So that a stage or a run which goes on from another meets new records.
+        self._first_epoch = Random(f"{seed} {stage.name}").getrandbits(32)
         self.rates = [share * stage.examples for share in shares(stage, sources)]
 
     def __getitem__(self, step: int) -> Batch:
@@ -47,14 +49,14 @@ class StageDataset(Dataset[Batch]):
         # Long examples widen every row of their batch, so they come together in a few steps.
         if random.random() < self.stage.long_share:
             long = replace(usual, max_tokens=self.max_tokens, short_passage_share=0)
-        # Each seed starts at another epoch, so that a run which goes on from another meets new records.
         examples = [
             source.draw(
-                self.seed * source.size + number,
+                self._first_epoch * source.size + number,
                 long if random.random() < _LONG_EXAMPLES_IN_LONG_STEP else usual,
                 random,
             )
             for source, rate in zip(self.sources, self.rates, strict=True)
             for number in range(int(step * rate), int((step + 1) * rate))
         ]
-        return examples or [self.sources[self.rates.index(max(self.rates))].draw(step, usual, random)]
+        examples = examples or [self.sources[self.rates.index(max(self.rates))].draw(step, usual, random)]
+        return examples + [example.swap for example in examples if example.swap]

@@ -22,6 +22,7 @@ class Example:
     targets: dict[HeadName, list[tuple[int, int]]] = field(default_factory=dict)  # (position, label)
     answer: tuple[int, int] | None = None  # first and last position; (0, 0) points at [CLS]
     masked: Masked | None = None
+    swap: "Example | None" = None  # the same pair the other way round, which should score lower
 
 
 def text_example(text: Pair | list[int], tokenizer: Tokenizer, masking: Masking, random: Random) -> Example:

@@ -15,13 +15,12 @@ from torch import distributed, nn
 from torch.utils.data import DataLoader
 
 from bertdemo.errors import SetupError
-from bertdemo.model.config import HeadName
 from bertdemo.training.batches import Batch
 from bertdemo.training.data import Data
 from bertdemo.training.dataset import StageDataset, shares
 from bertdemo.training.objective import Objective
 from bertdemo.training.optimiser import Optimiser
-from bertdemo.training.recipes import Recipe, Stage
+from bertdemo.training.recipes import LossName, Recipe, Stage
 
 _LONGEST_STEP_SECONDS = 20.0  # anything longer was a sleeping laptop, and is not charged to the budget
 _LOG_POINTS = 50
@@ -75,9 +74,9 @@ class Trainer:
         if self._ranks > 1:
             self._forward = nn.parallel.DistributedDataParallel(objective, find_unused_parameters=True)
 
-    def run(self, budget: Budget) -> Iterator[dict[HeadName, float]]:
+    def run(self, budget: Budget) -> Iterator[dict[LossName, float]]:
         """Train until the budget is spent. Yield each step's losses, when the state is safe to save."""
-        recent: list[dict[HeadName, float]] = []
+        recent: list[dict[LossName, float]] = []
         total = sum(stage.share for stage in self.stages)
         for stage, end in zip(self.stages, accumulate(stage.share for stage in self.stages), strict=True):
             self.objective.set_dropout(stage.dropout)
@@ -124,7 +123,7 @@ class Trainer:
         dataset = self._dataset(stage, self.data.train)
         yield from DataLoader(dataset, batch_size=None, sampler=numbers, num_workers=workers, pin_memory=self._on_gpu)
 
-    def _step(self, batch: Batch, spent: float) -> dict[HeadName, float]:
+    def _step(self, batch: Batch, spent: float) -> dict[LossName, float]:
         torch.manual_seed((self.seed * 1_000_003 + self.progress.step) * self._ranks + self._rank)  # for dropout
         self.objective.train()
         losses = self._losses(self._forward, batch)
@@ -139,7 +138,7 @@ class Trainer:
             raise SetupError(f"The loss stopped being a number at step {self.progress.step}. Nothing was saved since.")
         return {head: loss.item() for head, loss in losses.items()}
 
-    def _losses(self, forward: nn.Module, batch: Batch) -> dict[HeadName, torch.Tensor]:
+    def _losses(self, forward: nn.Module, batch: Batch) -> dict[LossName, torch.Tensor]:
         with torch.autocast("cuda", torch.bfloat16, enabled=self._on_gpu):
             return forward(batch.to(self.device))
 
@@ -149,7 +148,7 @@ class Trainer:
         self.progress.tokens += int(self.total(tokens))
         self.progress.seconds += self.total(seconds) / self._ranks  # every process must read one clock
 
-    def _log(self, stage: Stage, recent: Sequence[Mapping[HeadName, float]]) -> None:
+    def _log(self, stage: Stage, recent: Sequence[Mapping[LossName, float]]) -> None:
         self.calibrate(_HELD_OUT_BATCHES)
         self.progress.log.append(
             {
@@ -173,7 +172,7 @@ class Trainer:
         return _means([{head: loss.item() for head, loss in losses.items()} for losses in batches])
 
 
-def _means(steps: Sequence[Mapping[HeadName, float]]) -> dict[str, float]:
+def _means(steps: Sequence[Mapping[LossName, float]]) -> dict[str, float]:
     values = defaultdict(list)
     for losses in steps:
         for head, loss in losses.items():

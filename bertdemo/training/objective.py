@@ -7,9 +7,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from bertdemo.model.config import HeadName
+from bertdemo.model.config import IS_NEXT, NOT_NEXT, HeadName
 from bertdemo.model.heads import CLS_HEADS, Network
 from bertdemo.training.batches import IGNORED, Batch
+from bertdemo.training.recipes import LossName
+
+_ORDER_TEMPERATURE = 4  # the signs of order are faint, and must be magnified to show beside those of topic
 
 
 class Objective(nn.Module):
@@ -28,7 +31,7 @@ class Objective(nn.Module):
         self.cls_norm = nn.BatchNorm1d(size, 1e-3, 0.02, affine=False) if wanted else None
         self._word_loss: Callable[[Tensor, Tensor], Tensor] = F.cross_entropy
 
-    def forward(self, batch: Batch) -> dict[HeadName, Tensor]:
+    def forward(self, batch: Batch) -> dict[LossName, Tensor]:
         return {
             head: (self._word_loss if head == "mask" else F.cross_entropy)(scores, labels)
             for head, (scores, labels) in self.predict(batch).items()
@@ -45,17 +48,25 @@ class Objective(nn.Module):
             if isinstance(module, nn.Dropout):
                 module.p = rate
 
-    def predict(self, batch: Batch) -> dict[HeadName, tuple[Tensor, Tensor]]:
+    def predict(self, batch: Batch) -> dict[LossName, tuple[Tensor, Tensor]]:
         """Each head's scores, with the choices along axis 1, and the right choices."""
         targets = self._targets(batch)  # first, because it waits for whatever a GPU has been given
         hidden = self._encode(batch)
-        vectors = {head: hidden[rows, positions] for head, (rows, positions, _) in targets.items()}
-        vectors |= self._standardised({head: vectors[head] for head in CLS_HEADS if head in vectors})
-        predictions = {
+        vectors: dict[LossName, Tensor] = {
+            head: hidden[rows, positions] for head, (rows, positions, _) in targets.items()
+        }
+        if len(batch.swaps):
+            vectors["order"] = hidden[batch.swaps[..., 0], batch.swaps[..., 1]].flatten(0, 1)
+        vectors |= self._standardised({name: vectors[name] for name in (*CLS_HEADS, "order") if name in vectors})
+        predictions: dict[LossName, tuple[Tensor, Tensor]] = {
             head: (self.network.scores(head, vectors[head]), labels) for head, (*_, labels) in targets.items()
         }
         if len(batch.answers) and "answer" in self.network.heads:
             predictions["answer"] = self._answer_scores(hidden, batch), batch.answers[:, 2:]
+        if "order" in vectors:
+            scores = self.network.scores("next_sentence", vectors["order"]).unflatten(0, (-1, 2))
+            leads = (scores[..., IS_NEXT] - scores[..., NOT_NEXT]) / _ORDER_TEMPERATURE
+            predictions["order"] = leads, batch.swaps.new_zeros(len(leads))
         return predictions
 
     @torch.no_grad()
@@ -95,7 +106,7 @@ class Objective(nn.Module):
                 targets[head] = rows, positions[rows, slots], padded_labels[rows, slots]
         return targets
 
-    def _standardised(self, vectors: dict[HeadName, Tensor]) -> dict[HeadName, Tensor]:
+    def _standardised(self, vectors: dict[LossName, Tensor]) -> dict[LossName, Tensor]:
         if not (self.cls_norm and vectors):
             return {}
         together = torch.cat(list(vectors.values()))

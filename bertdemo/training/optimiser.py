@@ -10,6 +10,8 @@ from bertdemo.training.recipes import Recipe
 
 _MAX_GRADIENT_NORM = 1.0
 _WORD_BIAS_RATE = 10  # these are log frequencies, far larger than any other weight
+_EPSILON = 1e-6
+_ONE_FOR_EACH_WORD = ("encoder.embeddings.token.weight", "heads.mask.bias")
 _MUON_MOMENTUM = 0.95
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
@@ -20,7 +22,7 @@ class Optimiser:
         self.parameters = list(network.parameters())
         self._muon_by_shape: dict[torch.Size, list[Tensor]] = {}
         self._muon_state: dict[Tensor, dict[str, Tensor]] = {}
-        groups: dict[tuple[float, float], list[Tensor]] = {}
+        groups: dict[tuple[float, float, float], list[Tensor]] = {}
         for name, parameter in network.named_parameters():
             in_layers, is_matrix = name.startswith("encoder.layers"), parameter.ndim == 2
             if recipe.muon and in_layers and is_matrix:
@@ -29,11 +31,14 @@ class Optimiser:
                 continue
             rate = recipe.learning_rate if in_layers else recipe.outer_learning_rate
             rate *= _WORD_BIAS_RATE if name == "heads.mask.bias" else 1
-            groups.setdefault((rate, recipe.weight_decay * is_matrix), []).append(parameter)
+            epsilon = recipe.word_epsilon if name in _ONE_FOR_EACH_WORD else _EPSILON
+            groups.setdefault((rate, recipe.weight_decay * is_matrix, epsilon), []).append(parameter)
         self.adam = torch.optim.AdamW(
-            [{"params": group, "peak": rate, "weight_decay": decay} for (rate, decay), group in groups.items()],
+            [
+                {"params": group, "peak": rate, "weight_decay": decay, "eps": epsilon}
+                for (rate, decay, epsilon), group in groups.items()
+            ],
             betas=(0.9, 0.98),
-            eps=1e-6,
             fused=True,
         )
 

@@ -19,6 +19,7 @@ class Pairing:
     swapped_share: float = 0.0
     same_document_share: float = 0.0
     repeated_share: float = 0.0
+    ranked: bool = False  # each true pair comes with its swap, so that only their order tells them apart
 
 
 @dataclass(frozen=True)

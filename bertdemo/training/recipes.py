@@ -1,6 +1,7 @@
 """Named recipes: a shape, a starting point, and what to show the model in each stage."""
 
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from bertdemo.model.config import HeadName, Shape
 from bertdemo.training.donor import Donors
@@ -8,6 +9,8 @@ from bertdemo.training.masking import Masking
 from bertdemo.training.pairing import Pairing
 from bertdemo.training.questions import Variations
 from bertdemo.training.sources import Style
+
+LossName = HeadName | Literal["order"]  # "order" ranks a true pair above its swap, by the next-sentence head
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class Recipe:
     steps: int
     learning_rate: float  # for the layers
     outer_learning_rate: float  # for the embeddings and heads
+    word_epsilon: float = 1e-6  # Adam's, for the word embeddings; a larger one holds still the words that a batch lacks
     most_epochs: int | None = None  # small data ends the run before `steps`
     muon: bool = False
     compiled: bool = False  # on a GPU; it pays only in a run of many minutes
@@ -38,7 +42,7 @@ class Recipe:
     weight_decay: float = 0.01
     warm_up_steps: int = 20
     decay_share: float = 0.7  # the rate holds, then falls to zero over this last part of the run
-    loss_weights: dict[HeadName, float] = field(default_factory=dict)
+    loss_weights: dict[LossName, float] = field(default_factory=dict)
     text_limit: int | None = None  # characters read from each text file
     donors: Donors | None = None
     base: str | None = None  # the model to start from, unless --from names another
@@ -91,7 +95,7 @@ _HARD_PAIRS = replace(
     short_passage_share=0.75,
     variations=Variations(unrelated=0.07),
 )
-_LOSS_WEIGHTS: dict[HeadName, float] = {
+_LOSS_WEIGHTS: dict[LossName, float] = {
     "next_sentence": 0.6,
     "answer": 0.6,
     "sentiment": 0.35,
@@ -169,6 +173,54 @@ FURTHER = replace(
     base="bundled",
 )
 
+# Mostly English text. A task with few examples in a step has a small weight, or its noise would drown the masked words.
+_POLISH_MIX = {
+    "text/en/*/wikipedia": 5.5,
+    "text/en/*/simple-wikipedia": 7.5,
+    "text/en/*/stories": 8,
+    "text/en/*/sentences": 22,
+    "text/en/*/books": 6,
+    "text/zh/*/wikipedia": 2,
+    "text/zh/*/sentences": 3,
+    "text/zh/*/books": 0.7,
+    "text/zh/*/articles": 0.8,
+    "text/zh/*/reviews": 0.7,
+    "text/vi/*/wikipedia": 4.2,
+    "text/vi/*/sentences": 0.7,
+    "qa/en/*": 11,
+    "qa/zh/*": 0.5,
+    "qa/vi/*": 0.4,
+    "sentiment/en/*": 5,
+    "sentiment/zh/*": 0.6,
+    "sentiment/vi/*": 0.7,
+    "nli/*": 5,
+    "pos/en/*": 2,
+    "pos/zh/*": 0.4,
+    "pos/vi/*": 1,
+}
+_POLISH_STYLE = replace(
+    _FURTHER_STYLE,
+    masking=Masking(rate=0.27, fates=(0.94, 0.03, 0.03), max_masks=128),
+    pairing=Pairing(one_sentence_share=0.92, swapped_share=0.08, repeated_share=0.03, ranked=True),
+    lone_share=0.06,
+    variations=Variations(unrelated=0.03, renamed=0.15, answer_removed=0.05),
+)
+_POLISH_END = replace(_POLISH_STYLE, masking=replace(_POLISH_STYLE.masking, rate=0.19))
+
+POLISH = replace(
+    FURTHER,
+    name="polish",
+    stages=(
+        Stage("pre-training", 0.7, 88, _POLISH_MIX, _POLISH_STYLE, long_share=0.03),
+        Stage("fine-tuning", 0.3, 88, _POLISH_MIX, _POLISH_END, long_share=0.05),
+    ),
+    learning_rate=1.8e-4,
+    outer_learning_rate=2.5e-4,
+    word_epsilon=7e-5,
+    decay_share=0.9,
+    loss_weights={"next_sentence": 0.5, "order": 1.8, "answer": 0.2, "sentiment": 0.08, "inference": 0.07, "tag": 0.2},
+)
+
 # A long run passes over the text dozens of times, so these follow size, lest small sources be learned by heart.
 _ALL_TEXT = {
     "text/en/*/wikipedia": 76,
@@ -230,4 +282,4 @@ FULL = Recipe(
     loss_weights=_LOSS_WEIGHTS | {"next_sentence": 0.5, "answer": 0.8},
 )
 
-RECIPES = {recipe.name: recipe for recipe in (SMALL, FINE_TUNE, BUNDLED, FURTHER, FULL)}
+RECIPES = {recipe.name: recipe for recipe in (SMALL, FINE_TUNE, BUNDLED, FURTHER, POLISH, FULL)}

@@ -1,7 +1,7 @@
 """Where examples come from: a tokenised text, or the records of one labelled file."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from random import Random
 from typing import Any
@@ -14,7 +14,7 @@ from bertdemo.text.tokenizer import Tokenizer
 from bertdemo.training.corpus import Corpus
 from bertdemo.training.examples import Example, classified_example, question_example, tagged_example, text_example
 from bertdemo.training.masking import Masking
-from bertdemo.training.pairing import Pairing, draw_pair, draw_passage
+from bertdemo.training.pairing import Pair, Pairing, draw_pair, draw_passage
 from bertdemo.training.questions import Variations, varied
 from bertdemo.training.records import Question, Tagged
 
@@ -52,9 +52,17 @@ class TextSource:
         pair_share = (1 - style.lone_share) * min(1, 2 * len(self.corpus.followed) / self.size)
         if random.random() < pair_share:
             pair = draw_pair(self.corpus, style.max_tokens - 3, style.pairing, random)
-            return text_example(pair, self.tokenizer, style.masking, random)
+            example = text_example(pair, self.tokenizer, style.masking, random)
+            if style.pairing.ranked and pair.relation == "next":
+                return replace(example, swap=self._swap(pair, style.masking, random))
+            return example
         passage = draw_passage(self.corpus, style.max_tokens - 2, style.pairing.one_sentence_share, random)
         return text_example(passage, self.tokenizer, style.masking, random)
+
+    def _swap(self, pair: Pair, masking: Masking, random: Random) -> Example:
+        """It has no verdict of its own to learn: so many false pairs on one topic would drag the true ones down."""
+        swap = text_example(Pair(pair.second, pair.first, "swapped"), self.tokenizer, masking, random)
+        return replace(swap, targets={head: each for head, each in swap.targets.items() if head == "mask"})
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from random import Random
 import torch
 
 from bertdemo.model.checkpoint import open_network
-from bertdemo.model.config import HeadName
 from bertdemo.model.heads import Network
 from bertdemo.training.batches import collate, pack
 from bertdemo.training.data import Data
@@ -16,6 +15,7 @@ from bertdemo.training.examples import Example
 from bertdemo.training.masking import Masking
 from bertdemo.training.objective import Objective
 from bertdemo.training.pairing import Pairing, draw_passage
+from bertdemo.training.recipes import LossName
 from bertdemo.training.sources import Source, Style, TextSource
 
 _EXAMPLES_A_TASK = 200
@@ -43,11 +43,11 @@ def summarise(folder: Path, data: Data) -> Iterator[str]:
 
 
 @torch.inference_mode()
-def hits(network: Network, sources: Sequence[Source]) -> dict[HeadName, list[bool]]:
+def hits(network: Network, sources: Sequence[Source]) -> dict[LossName, list[bool]]:
     """Whether the best guess is right, for each target in a sample. An answer needs both of its ends."""
     examples = _sample(sources, min(_MOST_TOKENS, network.config.shape.max_tokens))
     objective = Objective(network)
-    found: dict[HeadName, list[bool]] = {}
+    found: dict[LossName, list[bool]] = {}
     for start in range(0, len(examples), _EXAMPLES_AT_ONCE):
         batch = collate(pack(examples[start : start + _EXAMPLES_AT_ONCE]), sources[0].tokenizer.pad.id)
         for head, (scores, labels) in objective.predict(batch).items():

@@ -101,7 +101,10 @@ def test_one_pair_among_lone_sentences_does_not_crowd_them_out(write, tokenizer)
     assert 0 < sum("next_sentence" in example.targets for example in examples) < 30
 
 
-def test_another_seed_starts_on_other_records(labelled):
+@pytest.mark.parametrize("other", [("any", 1), ("later", 0)])
+def test_another_seed_or_stage_starts_on_other_records(labelled, other):
     source = gather([labelled(["a", "b"] * 14)], [], {}).train[0]
-    first, second = (StageDataset(Stage("any", 1, 8, {"sentiment": 1}), [source], seed, 64) for seed in (0, 1))
+    first, second = (
+        StageDataset(Stage(name, 1, 8, {"sentiment": 1}), [source], seed, 64) for name, seed in [("any", 0), other]
+    )
     assert first.examples(0) != second.examples(0)

@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 import torch
 
+from bertdemo.model.config import IS_NEXT
 from bertdemo.training.batches import IGNORED, collate, pack
 from bertdemo.training.examples import Example
 from bertdemo.training.objective import Objective
@@ -41,6 +42,26 @@ def test_an_answer_is_scored_against_its_own_passage_and_cls_alone(tiny):
     scores, _ = Objective(tiny.network).predict(collate([[EXAMPLES[1], EXAMPLES[2]]], pad_id=0))["answer"]
 
     assert scores[0, :, 0].isfinite().nonzero().flatten().tolist() == [4, 6, 7, 8]
+
+
+@pytest.mark.parametrize("packed", [True, False])
+def test_the_order_loss_falls_as_a_true_pair_gains_on_its_swap(tiny, packed):
+    def pair(*ids, swap=None):
+        return Example(list(ids), [0, 0, 0, 1, 1], swap=swap)
+
+    swaps = [pair(2, 21, 3, 20, 3), pair(2, 31, 3, 30, 3)]
+    true = [pair(2, 20, 3, 21, 3, swap=swaps[0]), pair(2, 30, 3, 31, 3, swap=swaps[1])]
+    examples = [*swaps, EXAMPLES[0], *true]
+    batch = collate(pack(examples) if packed else [[example] for example in examples], pad_id=0)
+    leads, labels = Objective(tiny.network).predict(batch)["order"]
+
+    def odds(example):
+        vector = tiny.network.encoder(torch.tensor([example.ids]), torch.tensor([example.segments]))[0, 0]
+        return tiny.probabilities("next_sentence", vector)[IS_NEXT].logit()
+
+    assert labels.tolist() == [0, 0]
+    expected = torch.tensor([[odds(example), odds(example.swap)] for example in true])
+    torch.testing.assert_close(4 * leads, expected, atol=1e-4, rtol=0)
 
 
 def test_standardising_cls_folds_into_the_pooler(tiny):

@@ -9,12 +9,15 @@ import torch
 
 import bertdemo
 from bertdemo import InputError
+from bertdemo.model.config import IS_NEXT
 from bertdemo.training import run
 from bertdemo.training.corpus import Corpus
+from bertdemo.training.dataset import StageDataset
 from bertdemo.training.files import find_files
 from bertdemo.training.loop import Trainer
+from bertdemo.training.masking import Masking
 from bertdemo.training.output import claimed
-from bertdemo.training.recipes import FINE_TUNE, FULL, SMALL
+from bertdemo.training.recipes import FINE_TUNE, FULL, POLISH, SMALL
 from bertdemo.training.summary import hits
 
 ALL_HEADS = {"mask", "next_sentence", "answer", "sentiment", "tag", "inference"}
@@ -183,6 +186,22 @@ def test_the_full_recipe_follows_the_clock_and_reads_its_cache(job, data_folder,
     assert "Learning a vocabulary" not in train(replace(job, steps=None, minutes=0.01, overwrite=True))
     *_, before_the_end, _ = log(job)["log"]
     assert before_the_end["seconds"] <= 0.6 <= log(job)["seconds"]
+
+
+def test_polishing_ranks_each_true_pair_against_its_swap(job, data_folder, shrunk, tiny_folder):
+    data = run.train(replace(job, files=find_files([data_folder]), recipe=shrunk(POLISH), base=str(tiny_folder)))
+    assert set(bertdemo.load(job.out).heads) == ALL_HEADS
+    assert any("order" in entry["train"] for entry in log(job)["log"])
+
+    unmasked = replace(POLISH.stages[0], style=replace(POLISH.stages[0].style, masking=Masking(rate=0)))
+    examples = StageDataset(unmasked, data.train, seed=0, max_tokens=128).examples(0)
+    true = [example for example in examples if example.targets.get("next_sentence") == [(0, IS_NEXT)]]
+    assert true == [example for example in examples if example.swap] != []
+    for example in true:
+        second = example.segments.index(1)
+        assert example.swap.ids[1:] == example.ids[second:] + example.ids[1:second]
+        assert example.swap in examples
+        assert not example.swap.targets
 
 
 def test_heads_whose_stage_never_came_are_not_saved(job, data_folder, shrunk):
