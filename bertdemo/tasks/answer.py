@@ -19,7 +19,7 @@ from bertdemo.text.sentences import sentence_borders
 
 LONGEST_ANSWER_TOKENS = 40
 _CANDIDATES = 5
-_MOST_DOUBT = 4  # how many times likelier than [CLS] a span must be in the longest passage
+_LONG_PASSAGE_DOUBT = 2  # how many times likelier than [CLS] a span must be when there are several windows
 
 Reason = Literal["span", "cls wins", "end before start"]
 
@@ -130,8 +130,8 @@ def _joined(scores: list[Tensor], windows: list[Window], offset: int, abstains: 
     if abstains:  # a softmax ignores a shift, so windows compare only by their lead over their own [CLS]
         scores = [each - each[0] for each in scores]
     cls = torch.stack([each[0] for each in scores]).min(dim=0, keepdim=True).values
-    if abstains:  # each window is another chance of a false answer, so a span must lead by more
-        cls = cls + log(min(len(windows), _MOST_DOUBT)) / 2
+    if abstains and len(windows) > 1:  # each window is another chance of a false answer, so a span must lead by more
+        cls = cls + log(_LONG_PASSAGE_DOUBT) / 2
     return torch.cat(
         [cls, *(each[window.owned_positions(offset)] for each, window in zip(scores, windows, strict=True))]
     )

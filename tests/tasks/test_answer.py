@@ -148,8 +148,8 @@ def test_a_window_repeats_a_short_sentence_before_it_but_not_a_long_one():
     assert [each.seen for each in sentence_windows([0, 20, 50, 90], 80)] == [range(50), range(50, 90)]
 
 
-@pytest.mark.parametrize(("fillers", "lead", "text"), [(1, 0.1, "vase"), (900, 0.6, None), (900, 0.8, "vase")])
-def test_a_span_in_a_long_passage_must_be_four_times_likelier_than_cls(tiny, fillers, lead, text):
+@pytest.mark.parametrize(("fillers", "lead", "text"), [(1, 0.1, "vase"), (900, 0.3, None), (900, 0.4, "vase")])
+def test_a_span_in_a_long_passage_must_be_twice_as_likely_as_cls(tiny, fillers, lead, text):
     found = Pointing(tiny, {"vase": lead}, {"vase": lead}).answer("What?", "Owls hunt. " * fillers + "A vase.")
     assert found.text == text
     assert (found.decoded.no_answer_probability > found.candidates[0].probability) == (text is None)
