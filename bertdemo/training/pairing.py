@@ -19,7 +19,7 @@ class Pairing:
     swapped_share: float = 0.0
     same_document_share: float = 0.0
     repeated_share: float = 0.0
-    ranked: bool = False  # each true pair comes with its swap, so that only their order tells them apart
+    ranked: bool = False  # each plain true pair comes with its swap, so that only their order tells them apart
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Pair:
     first: list[int]
     second: list[int]
     relation: Relation
+    plain: bool = False  # one whole sentence each
 
 
 def draw_pair(corpus: Corpus, room: int, pairing: Pairing, random: Random) -> Pair:
@@ -53,7 +54,8 @@ def draw_pair(corpus: Corpus, room: int, pairing: Pairing, random: Random) -> Pa
     elif relation == "repeated":
         second = first
     kept_first, kept_second = fitted_lengths(len(first), len(second), room)
-    return Pair(first[-kept_first:], second[:kept_second], relation)
+    plain = not side and len(first) + len(second) <= room
+    return Pair(first[-kept_first:], second[:kept_second], relation, plain)
 
 
 def draw_passage(corpus: Corpus, room: int, one_sentence_share: float, random: Random) -> list[int]:

@@ -250,14 +250,14 @@ _ALL_TASKS = {
 }
 _FULL_PAIRS = Style(
     masking=_EASY_PAIRS.masking,
-    pairing=Pairing(swapped_share=0.25, same_document_share=0.05, repeated_share=0.02),
-    lone_share=0.05,
+    pairing=Pairing(swapped_share=0.25, same_document_share=0.04, repeated_share=0.02),
+    lone_share=0.08,
 )
 _FULL_TASKS = replace(
     _FULL_PAIRS,
     max_tokens=512,
     masking=replace(_FULL_PAIRS.masking, rate=0.15),
-    pairing=replace(_FULL_PAIRS.pairing, one_sentence_share=0.88),
+    pairing=replace(_FULL_PAIRS.pairing, one_sentence_share=0.85, ranked=True),
     short_passage_share=0.4,
     variations=Variations(unrelated=0.04, renamed=0.12, answer_removed=0.04, padded=0.1),
 )
@@ -267,8 +267,8 @@ FULL = Recipe(
     shape=Shape(layers=8, hidden_size=384, attention_heads=6, feed_forward_size=1024),
     vocab_size=30_016,
     stages=(
-        Stage("pre-training", 0.8, 1408, _ALL_TEXT, _FULL_PAIRS, long_share=0.12),
-        Stage("fine-tuning", 0.2, 576, _scaled(_TEXT, 40) | _scaled(_ALL_TASKS, 60), _FULL_TASKS, dropout=0.1),
+        Stage("pre-training", 0.7, 1152, _ALL_TEXT, _FULL_PAIRS, long_share=0.12),
+        Stage("fine-tuning", 0.3, 896, _scaled(_ALL_TEXT, 75) | _scaled(_ALL_TASKS, 25), _FULL_TASKS, dropout=0.1),
     ),
     steps=30_000,
     learning_rate=2e-3,

@@ -53,7 +53,8 @@ class TextSource:
         if random.random() < pair_share:
             pair = draw_pair(self.corpus, style.max_tokens - 3, style.pairing, random)
             example = text_example(pair, self.tokenizer, style.masking, random)
-            if style.pairing.ranked and pair.relation == "next":
+            # A pair that was cut to fit would give its order away by its ragged ends.
+            if style.pairing.ranked and pair.relation == "next" and pair.plain:
                 return replace(example, swap=self._swap(pair, style.masking, random))
             return example
         passage = draw_passage(self.corpus, style.max_tokens - 2, style.pairing.one_sentence_share, random)

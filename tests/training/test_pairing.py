@@ -75,6 +75,13 @@ def test_swapped_and_repeated_pairs_are_shown_as_false():
     assert pairs["repeated"].first == pairs["repeated"].second
 
 
+@pytest.mark.parametrize(("room", "one_sentence_share", "plain"), [(20, 1, True), (11, 1, False), (40, 0, False)])
+def test_only_two_whole_sentences_make_a_plain_pair(room, one_sentence_share, plain):
+    pair = draw_pair(counting_corpus([[6] * 9, [6] * 9]), room, Pairing(one_sentence_share), Random(0))
+
+    assert pair.plain == plain
+
+
 def test_a_copy_of_the_true_successor_is_never_a_false_one():
     corpus = Corpus(np.array([7, 8] * 3), np.arange(7), np.array([0, 2, 4, 6]))
     random = Random(0)

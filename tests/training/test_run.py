@@ -180,7 +180,7 @@ def test_the_full_recipe_follows_the_clock_and_reads_its_cache(job, data_folder,
     job = replace(job, files=find_files([data_folder]), recipe=shrunk(FULL), cache=tmp_path / "cache", steps=20)
     train(job)
     assert set(bertdemo.load(job.out).heads) == ALL_HEADS
-    assert log(job)["stage_steps"] == {"pre-training": 16, "fine-tuning": 4}
+    assert log(job)["stage_steps"] == {"pre-training": 14, "fine-tuning": 6}
 
     monkeypatch.delattr(Corpus, "build")
     assert "Learning a vocabulary" not in train(replace(job, steps=None, minutes=0.01, overwrite=True))
@@ -188,7 +188,7 @@ def test_the_full_recipe_follows_the_clock_and_reads_its_cache(job, data_folder,
     assert before_the_end["seconds"] <= 0.6 <= log(job)["seconds"]
 
 
-def test_polishing_ranks_each_true_pair_against_its_swap(job, data_folder, shrunk, tiny_folder):
+def test_polishing_ranks_true_pairs_against_their_swaps(job, data_folder, shrunk, tiny_folder):
     data = run.train(replace(job, files=find_files([data_folder]), recipe=shrunk(POLISH), base=str(tiny_folder)))
     assert set(bertdemo.load(job.out).heads) == ALL_HEADS
     assert any("order" in entry["train"] for entry in log(job)["log"])
@@ -196,8 +196,10 @@ def test_polishing_ranks_each_true_pair_against_its_swap(job, data_folder, shrun
     unmasked = replace(POLISH.stages[0], style=replace(POLISH.stages[0].style, masking=Masking(rate=0)))
     examples = StageDataset(unmasked, data.train, seed=0, max_tokens=128).examples(0)
     true = [example for example in examples if example.targets.get("next_sentence") == [(0, IS_NEXT)]]
-    assert true == [example for example in examples if example.swap] != []
-    for example in true:
+    ranked = [example for example in examples if example.swap]
+    assert all(example in true for example in ranked)
+    assert len(ranked) > len(true) / 2
+    for example in ranked:
         second = example.segments.index(1)
         assert example.swap.ids[1:] == example.ids[second:] + example.ids[1:second]
         assert example.swap in examples
