@@ -16,7 +16,9 @@ _TOP = ASSETS.parent  # a checkout, or the installed package
 _TOP_FILES = ("app.py", "requirements.txt", "README.md", "LICENSE")
 
 _CPU_TORCH = "--extra-index-url https://download.pytorch.org/whl/cpu\n"
-_ZERO_GPU_TORCH = "torch==2.8.0  # ZeroGPU runs only the releases that it lists\nspaces\n"
+# ZeroGPU runs only the releases that it lists. These are the newest.
+_ZERO_GPU_PYTHON = 'python_version: "3.12"'
+_ZERO_GPU_TORCH = "torch==2.11.0\nspaces"
 _ZERO_GPU_FUNCTION = '''import spaces
 
 
@@ -56,9 +58,12 @@ def gather(folder: Path, zero_gpu: bool) -> None:
     texts = {name: (_TOP / name).read_text(encoding="utf-8") for name in _TOP_FILES}
     # The rest of the README links to pages that a Space does not get.
     texts["README.md"] = "".join(texts["README.md"].partition("\n---\n")[:2]) + _ABOUT
-    texts["requirements.txt"] += _ZERO_GPU_TORCH if zero_gpu else _CPU_TORCH
     if zero_gpu:
+        texts["README.md"] = re.sub(r"(?m)^python_version:.*", _ZERO_GPU_PYTHON, texts["README.md"])
+        texts["requirements.txt"] = re.sub(r"(?m)^torch\b.*", _ZERO_GPU_TORCH, texts["requirements.txt"])
         texts["app.py"] = _ZERO_GPU_FUNCTION + texts["app.py"]
+    else:
+        texts["requirements.txt"] += _CPU_TORCH
     for name, text in texts.items():
         (folder / name).write_text(text, encoding="utf-8")
 

@@ -67,7 +67,7 @@ def test_the_front_matter_fits_the_hub_and_the_requirements(cpu_space):
     [gradio] = [each for each in requirements_in(cpu_space) if each.name == "gradio"]
     assert card.sdk == "gradio"
     assert card.sdk_version in gradio.specifier and version("gradio") in gradio.specifier
-    assert card.python_version in ("3.10", "3.12")  # what ZeroGPU offers; unquoted, 3.10 would be read as 3.1
+    assert card.python_version == (ROOT / ".python-version").read_text().strip()
     assert (cpu_space / card.app_file).is_file()
     assert len(card["short_description"]) <= 60
 
@@ -77,9 +77,11 @@ def test_cpu_basic_gets_the_cpu_build_of_torch(cpu_space):
     assert "spaces" not in {each.name for each in requirements_in(cpu_space)}
 
 
-def test_zero_gpu_pins_a_torch_that_the_app_admits(zero_gpu_space):
-    admitted, pinned = [each.specifier for each in requirements_in(zero_gpu_space) if each.name == "torch"]
-    assert str(pinned).removeprefix("==") in admitted
+def test_zero_gpu_gets_a_python_and_a_torch_that_it_offers(zero_gpu_space):
+    assert SpaceCard.load(zero_gpu_space / "README.md").data.python_version == "3.12"
+    wanted = {each.name: str(each.specifier) for each in requirements_in(ROOT)} | {"torch": "==2.11.0", "spaces": ""}
+    found = [(each.name, str(each.specifier)) for each in requirements_in(zero_gpu_space)]
+    assert sorted(found) == sorted(wanted.items())
     assert "/whl/cpu" not in (zero_gpu_space / "requirements.txt").read_text()
 
 

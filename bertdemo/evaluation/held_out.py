@@ -4,14 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, cycle, groupby, islice, pairwise, zip_longest
 from pathlib import Path
 from random import Random
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from bertdemo.errors import SetupError
 from bertdemo.text.limits import MAX_CHARACTERS
 from bertdemo.training.documents import END_OF_DOCUMENT, read_sentences
 from bertdemo.training.files import DataFile, find_files
-
-T = TypeVar("T")
 
 Document = list[str]
 
@@ -57,11 +55,11 @@ class HeldOut:
                 yield name, self._documents[name]
 
 
-def shuffled(items: Sequence[T], seed: str) -> list[T]:
+def shuffled[T](items: Sequence[T], seed: str) -> list[T]:
     return Random(seed).sample(items, len(items))
 
 
-def evenly(groups: Iterable[Iterable[T]], count: int) -> list[T]:
+def evenly[T](groups: Iterable[Iterable[T]], count: int) -> list[T]:
     """Take from each group in turn."""
     return list(islice((item for item in chain.from_iterable(zip_longest(*groups)) if item is not None), count))
 

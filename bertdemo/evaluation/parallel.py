@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 
-T = TypeVar("T")
 
-
-def for_each(function: Callable[..., T], *arguments: Iterable[Any]) -> list[T]:
+def for_each[T](function: Callable[..., T], *arguments: Iterable[Any]) -> list[T]:
     """`map`, with an example to a core. One short input is too little work to share between cores."""
     cores = torch.get_num_threads()
     try:

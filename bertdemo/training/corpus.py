@@ -4,8 +4,9 @@ from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import batched
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import safetensors.numpy
@@ -27,11 +28,10 @@ class Corpus:
     documents: NDArray[np.integer]
 
     @classmethod
-    def build(cls, sentences: Iterable[str], tokenizer: Tokenizer) -> "Corpus":
+    def build(cls, sentences: Iterable[str], tokenizer: Tokenizer) -> Self:
         ids = array("H" if tokenizer.size <= 1 << 16 else "I")
         sentence_ends, document_ends = array("q", [0]), array("q", [0])
-        stream = iter(sentences)
-        while texts := list(islice(stream, _SENTENCES_AT_ONCE)):
+        for texts in batched(sentences, _SENTENCES_AT_ONCE):
             for text, sentence in zip(texts, tokenizer.ids(texts), strict=True):
                 if sentence:
                     ids.extend(sentence)
@@ -43,7 +43,7 @@ class Corpus:
         return cls(np.asarray(ids), np.asarray(sentence_ends), np.asarray(document_ends))
 
     @classmethod
-    def load(cls, path: Path) -> "Corpus":
+    def load(cls, path: Path) -> Self:
         try:
             return cls(**safetensors.numpy.load_file(path))
         except safetensors.SafetensorError as error:

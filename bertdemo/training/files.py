@@ -46,11 +46,8 @@ class DataFile:
             raise SetupError(f"{self.path} cannot be read: {error}") from error
 
     def digest(self) -> str:
-        digest = hashlib.sha256()
         with self.path.open("rb") as file:
-            while block := file.read(1 << 20):
-                digest.update(block)
-        return digest.hexdigest()[:16]
+            return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
     def error(self, line: int, cause: str) -> SetupError:
         return SetupError(f"{self.path}, line {line}: {cause}")

@@ -1,7 +1,7 @@
 """What a finished run prints: a few guesses, and each head's accuracy on seen and unseen data."""
 
 from collections.abc import Iterator, Sequence
-from itertools import cycle, islice
+from itertools import batched, cycle, islice
 from pathlib import Path
 from random import Random
 
@@ -48,8 +48,8 @@ def hits(network: Network, sources: Sequence[Source]) -> dict[LossName, list[boo
     examples = _sample(sources, min(_MOST_TOKENS, network.config.shape.max_tokens))
     objective = Objective(network)
     found: dict[LossName, list[bool]] = {}
-    for start in range(0, len(examples), _EXAMPLES_AT_ONCE):
-        batch = collate(pack(examples[start : start + _EXAMPLES_AT_ONCE]), sources[0].tokenizer.pad.id)
+    for some in batched(examples, _EXAMPLES_AT_ONCE):
+        batch = collate(pack(some), sources[0].tokenizer.pad.id)
         for head, (scores, labels) in objective.predict(batch).items():
             found.setdefault(head, []).extend((scores.argmax(dim=1) == labels).view(len(labels), -1).all(1).tolist())
     return found

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any
 
 import gradio as gr
 import numpy as np
@@ -25,7 +25,6 @@ _DECIMALS = 6
 
 Fields = dict[str, Any]
 Endpoint = Callable[..., Awaitable[Fields]]
-R = TypeVar("R", bound=Result)
 
 
 class Api:
@@ -62,7 +61,9 @@ class Api:
         """A part of speech for each word."""
         return await self._call(self._model.tag, _words, text)
 
-    async def _call(self, task: Callable[..., R], fields: Callable[[R], Fields], *arguments: object) -> Fields:
+    async def _call[R: Result](
+        self, task: Callable[..., R], fields: Callable[[R], Fields], *arguments: object
+    ) -> Fields:
         def work() -> Fields:
             result = task(*arguments)
             return fields(result) | {"notices": result.notices}

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 import torch
 
@@ -11,8 +10,6 @@ from bertdemo.errors import InputError
 
 MOST_WAITING = 64
 QUICK_CHARACTERS = 2500
-
-T = TypeVar("T")
 
 
 class Busy(InputError):
@@ -32,7 +29,7 @@ class Gate:
         self._slow, self._alone, self._crowded = _workers(1, cores), _workers(1, cores), _workers(cores, 1)
         self._waiting = {True: 0, False: 0}
 
-    async def run(self, work: Callable[[], T], quick: bool) -> T:
+    async def run[T](self, work: Callable[[], T], quick: bool) -> T:
         if self._waiting[quick] >= MOST_WAITING:
             raise Busy
         lane = self._slow if not quick else self._crowded if any(self._waiting.values()) else self._alone

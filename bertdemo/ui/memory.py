@@ -2,15 +2,13 @@
 
 from collections.abc import Callable
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any
 
 from cachetools import TTLCache
 
 MOST_BYTES = 96 << 20
 _SECONDS = 1800
 _SMALLEST_BYTES = 200_000  # also bounds the number of entries
-
-T = TypeVar("T")
 
 
 class Memory:
@@ -21,7 +19,7 @@ class Memory:
         self._entries = TTLCache(MOST_BYTES, _SECONDS, getsizeof=lambda entry: entry[2])
         self._lock = Lock()
 
-    def recall(self, visitor: str, slot: str, key: object, make: Callable[[], T], size: Callable[[T], int]) -> T:
+    def recall[T](self, visitor: str, slot: str, key: object, make: Callable[[], T], size: Callable[[T], int]) -> T:
         with self._lock:
             entry = self._entries.get((visitor, slot))
         if entry and entry[0] == key:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from bertdemo.errors import InputError
 from bertdemo.tasks.bert import Bert
@@ -14,8 +13,6 @@ from bertdemo.ui.memory import Memory
 from bertdemo.ui.shelf import Shelf
 
 OWN_MODEL = "~own"
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -66,5 +63,5 @@ class Visit:
             raise InputError("That model is not on offer here. Choose one from the list.")
         return self.site.shelf.get(key)
 
-    def recall(self, slot: str, key: object, make: Callable[[], T], size: Callable[[T], int]) -> T:
+    def recall[T](self, slot: str, key: object, make: Callable[[], T], size: Callable[[T], int]) -> T:
         return self.site.memory.recall(self.visitor, slot, key, make, size)
