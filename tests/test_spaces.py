@@ -2,7 +2,7 @@
 
 import runpy
 import sys
-from importlib.metadata import version
+from importlib.metadata import requires, version
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import Mock, create_autospec
@@ -67,9 +67,16 @@ def test_the_front_matter_fits_the_hub_and_the_requirements(cpu_space):
     [gradio] = [each for each in requirements_in(cpu_space) if each.name == "gradio"]
     assert card.sdk == "gradio"
     assert card.sdk_version in gradio.specifier and version("gradio") in gradio.specifier
-    assert card.python_version == (ROOT / ".python-version").read_text().strip()
+    assert card.python_version == "3.14"  # the pydantic of gradio[mcp] has no build for 3.15
     assert (cpu_space / card.app_file).is_file()
     assert len(card["short_description"]) <= 60
+
+
+def test_the_requirements_admit_the_extras_of_gradio_that_a_space_installs():
+    ours = {each.name: each.specifier for each in requirements_in(ROOT)}
+    extras = [each for each in map(Requirement, requires("gradio")) if "extra" in str(each.marker)]
+    limits = [(each.name, limit.version) for each in extras for limit in each.specifier if limit.operator == "<="]
+    assert [name for name, newest in limits if name in ours and newest not in ours[name]] == []
 
 
 def test_cpu_basic_gets_the_cpu_build_of_torch(cpu_space):
