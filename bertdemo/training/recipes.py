@@ -173,24 +173,26 @@ FURTHER = replace(
     base="bundled",
 )
 
-# Mostly English text. A task with few examples in a step has a small weight, or its noise would drown the masked words.
-_POLISH_MIX = {
-    "text/en/*/wikipedia": 5.5,
-    "text/en/*/simple-wikipedia": 7.5,
-    "text/en/*/stories": 8,
-    "text/en/*/sentences": 22,
-    "text/en/*/books": 6,
-    "text/zh/*/wikipedia": 2,
-    "text/zh/*/sentences": 3,
-    "text/zh/*/books": 0.7,
-    "text/zh/*/articles": 0.8,
-    "text/zh/*/reviews": 0.7,
-    "text/vi/*/wikipedia": 4.2,
-    "text/vi/*/sentences": 0.7,
+# Mostly text that comes in documents, because only that teaches pairs.
+_POLISH_TEXT = {
+    "text/en/*/wikipedia": 6.5,
+    "text/en/*/simple-wikipedia": 8,
+    "text/en/*/stories": 9,
+    "text/en/*/sentences": 13,
+    "text/en/*/books": 7.5,
+    "text/zh/*/wikipedia": 2.2,
+    "text/zh/*/sentences": 2,
+    "text/zh/*/books": 1.5,
+    "text/zh/*/articles": 1.7,
+    "text/zh/*/reviews": 1.9,
+    "text/vi/*/wikipedia": 5.5,
+    "text/vi/*/sentences": 0.6,
+}
+_POLISH_TASKS = {
     "qa/en/*": 11,
-    "qa/zh/*": 0.5,
-    "qa/vi/*": 0.4,
-    "sentiment/en/*": 5,
+    "qa/zh/*": 0.4,
+    "qa/vi/*": 0.3,
+    "sentiment/en/*": 7,
     "sentiment/zh/*": 0.6,
     "sentiment/vi/*": 0.7,
     "nli/*": 5,
@@ -200,25 +202,34 @@ _POLISH_MIX = {
 }
 _POLISH_STYLE = replace(
     _FURTHER_STYLE,
-    masking=Masking(rate=0.27, fates=(0.94, 0.03, 0.03), max_masks=128),
-    pairing=Pairing(one_sentence_share=0.92, swapped_share=0.08, repeated_share=0.03, ranked=True),
-    lone_share=0.06,
+    masking=Masking(rate=0.26, fates=(0.94, 0.03, 0.03), max_masks=128),
+    pairing=Pairing(one_sentence_share=1, swapped_share=0.04, repeated_share=0.03, ranked=True),
+    paragraph_share=0.14,
     variations=Variations(unrelated=0.03, renamed=0.15, answer_removed=0.05),
 )
-_POLISH_END = replace(_POLISH_STYLE, masking=replace(_POLISH_STYLE.masking, rate=0.19))
+_POLISH_END = replace(_POLISH_STYLE, masking=replace(_POLISH_STYLE.masking, rate=0.17))
 
 POLISH = replace(
     FURTHER,
     name="polish",
     stages=(
-        Stage("pre-training", 0.7, 88, _POLISH_MIX, _POLISH_STYLE, long_share=0.03),
-        Stage("fine-tuning", 0.3, 88, _POLISH_MIX, _POLISH_END, long_share=0.05),
+        Stage("pre-training", 0.7, 140, _POLISH_TEXT | _scaled(_POLISH_TASKS, 9), _POLISH_STYLE),
+        Stage("fine-tuning", 0.3, 160, _POLISH_TEXT | _scaled(_POLISH_TASKS, 24), _POLISH_END, long_share=0.04),
     ),
-    learning_rate=1.8e-4,
-    outer_learning_rate=2.5e-4,
-    word_epsilon=7e-5,
+    learning_rate=4.5e-4,
+    outer_learning_rate=3e-4,
+    muon=True,
+    word_epsilon=5e-5,
     decay_share=0.9,
-    loss_weights={"next_sentence": 0.5, "order": 1.8, "answer": 0.2, "sentiment": 0.08, "inference": 0.07, "tag": 0.2},
+    # A task with few examples in a step has a small weight, or its noise would drown the masked words.
+    loss_weights={
+        "next_sentence": 0.65,
+        "order": 1.8,
+        "answer": 0.15,
+        "sentiment": 0.07,
+        "inference": 0.05,
+        "tag": 0.15,
+    },
 )
 
 # A long run passes over the text dozens of times, so these follow size, lest small sources be learned by heart.

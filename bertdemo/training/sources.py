@@ -27,6 +27,7 @@ class Style:
     masking: Masking = field(default_factory=Masking)
     pairing: Pairing = field(default_factory=Pairing)
     lone_share: float = 0.0  # text shown without a partner, as when someone types one sentence
+    paragraph_share: float = 0.0  # text shown as a run of sentences, without a partner
     short_passage_share: float = 0.3  # questions shown with one to three sentences of their passage
     variations: Variations = field(default_factory=Variations)
 
@@ -48,6 +49,9 @@ class TextSource:
         return len(self.corpus.followed) > 0
 
     def draw(self, _number: int, style: Style, random: Random) -> Example:
+        if style.paragraph_share and random.random() < style.paragraph_share:
+            paragraph = draw_passage(self.corpus, style.max_tokens - 2, 0, random)
+            return text_example(paragraph, self.tokenizer, style.masking, random)
         # In a list of lone sentences, the few that happen to have a successor must not be all that is seen.
         pair_share = (1 - style.lone_share) * min(1, 2 * len(self.corpus.followed) / self.size)
         if random.random() < pair_share:

@@ -188,6 +188,18 @@ def test_the_full_recipe_follows_the_clock_and_reads_its_cache(job, data_folder,
     assert before_the_end["seconds"] <= 0.6 <= log(job)["seconds"]
 
 
+def test_paragraphs_are_runs_of_sentences_without_a_partner(job, data_folder, shrunk, tiny_folder):
+    data = run.train(replace(job, files=find_files([data_folder]), recipe=shrunk(POLISH), base=str(tiny_folder)))
+
+    def drawn(**shares):
+        stage = replace(POLISH.stages[0], mix={"text": 1}, style=replace(POLISH.stages[0].style, **shares))
+        return StageDataset(stage, data.train, seed=0, max_tokens=128).examples(0)
+
+    paragraphs, sentences = drawn(paragraph_share=1), drawn(paragraph_share=0, lone_share=1)
+    assert not any("next_sentence" in example.targets or 1 in example.segments for example in paragraphs)
+    assert fmean(len(each.ids) for each in paragraphs) > 1.3 * fmean(len(each.ids) for each in sentences)
+
+
 def test_polishing_ranks_true_pairs_against_their_swaps(job, data_folder, shrunk, tiny_folder):
     data = run.train(replace(job, files=find_files([data_folder]), recipe=shrunk(POLISH), base=str(tiny_folder)))
     assert set(bertdemo.load(job.out).heads) == ALL_HEADS
