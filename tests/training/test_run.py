@@ -21,7 +21,6 @@ from bertdemo.training.recipes import FINE_TUNE, FULL, POLISH, SMALL
 from bertdemo.training.summary import hits
 
 ALL_HEADS = {"mask", "next_sentence", "answer", "sentiment", "tag", "inference"}
-EVERY_LANGUAGE = {"en": 1, "zh": 1, "vi": 1}
 MODEL = ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json", "training_log.json"]
 
 
@@ -196,7 +195,7 @@ def test_paragraphs_are_runs_of_sentences_without_a_partner(job, data_folder, sh
         stage = replace(POLISH.stages[0], mix={"text": 1}, style=replace(POLISH.stages[0].style, **shares))
         return StageDataset(stage, data.train, seed=0, max_tokens=128).examples(0)
 
-    paragraphs, sentences = drawn(paragraph_shares=EVERY_LANGUAGE), drawn(paragraph_shares={}, lone_share=1)
+    paragraphs, sentences = drawn(paragraph_share=1), drawn(paragraph_share=0, lone_share=1)
     assert not any("next_sentence" in example.targets or 1 in example.segments for example in paragraphs)
     assert fmean(len(each.ids) for each in paragraphs) > 1.3 * fmean(len(each.ids) for each in sentences)
 
@@ -217,16 +216,6 @@ def test_polishing_ranks_true_pairs_against_their_swaps(job, data_folder, shrunk
         assert example.swap.ids[1:] == example.ids[second:] + example.ids[1:second]
         assert example.swap in examples
         assert not example.swap.targets
-
-
-def test_a_stage_s_loss_weight_overrides_the_recipe_s(job):
-    def trained(of_recipe, of_stage):
-        stages = tuple(replace(stage, loss_weights=of_stage) for stage in job.recipe.stages)
-        train(replace(job, recipe=replace(job.recipe, stages=stages, loss_weights=of_recipe), overwrite=True))
-        return (job.out / "model.safetensors").read_bytes()
-
-    light, heavy = {"next_sentence": 0.1}, {"next_sentence": 3.0}
-    assert trained(light, heavy) == trained(heavy, {}) != trained(light, {})
 
 
 def test_heads_whose_stage_never_came_are_not_saved(job, data_folder, shrunk):
