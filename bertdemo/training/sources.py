@@ -49,19 +49,18 @@ class TextSource:
         return len(self.corpus.followed) > 0
 
     def draw(self, _number: int, style: Style, random: Random) -> Example:
-        if style.paragraph_share and random.random() < style.paragraph_share:
-            paragraph = draw_passage(self.corpus, style.max_tokens - 2, 0, random)
-            return text_example(paragraph, self.tokenizer, style.masking, random)
+        is_paragraph = style.paragraph_share > 0 and random.random() < style.paragraph_share
         # In a list of lone sentences, the few that happen to have a successor must not be all that is seen.
         pair_share = (1 - style.lone_share) * min(1, 2 * len(self.corpus.followed) / self.size)
-        if random.random() < pair_share:
+        if not is_paragraph and random.random() < pair_share:
             pair = draw_pair(self.corpus, style.max_tokens - 3, style.pairing, random)
             example = text_example(pair, self.tokenizer, style.masking, random)
             # A pair that was cut to fit would give its order away by its ragged ends.
             if style.pairing.ranked and pair.relation == "next" and pair.plain:
                 return replace(example, swap=self._swap(pair, style.masking, random))
             return example
-        passage = draw_passage(self.corpus, style.max_tokens - 2, style.pairing.one_sentence_share, random)
+        one_sentence_share = 0 if is_paragraph else style.pairing.one_sentence_share
+        passage = draw_passage(self.corpus, style.max_tokens - 2, one_sentence_share, random)
         return text_example(passage, self.tokenizer, style.masking, random)
 
     def _swap(self, pair: Pair, masking: Masking, random: Random) -> Example:
