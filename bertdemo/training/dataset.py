@@ -10,7 +10,7 @@ from torch.utils.data import Dataset
 from bertdemo.training.batches import Batch, collate, pack
 from bertdemo.training.examples import Example
 from bertdemo.training.recipes import Stage
-from bertdemo.training.sources import Source
+from bertdemo.training.sources import Source, Style
 
 _LONG_EXAMPLES_IN_LONG_STEP = 0.2
 
@@ -44,19 +44,23 @@ class StageDataset(Dataset[Batch]):
 
     def examples(self, step: int) -> list[Example]:
         random = Random(f"{self.seed} {self.stage.name} {step}")
-        usual = replace(self.stage.style, max_tokens=min(self.stage.style.max_tokens, self.max_tokens))
-        long = usual
         # Long examples widen every row of their batch, so they come together in a few steps.
-        if random.random() < self.stage.long_share:
-            long = replace(usual, max_tokens=self.max_tokens, short_passage_share=0)
+        is_long_step = random.random() < self.stage.long_share
         examples = [
             source.draw(
                 self._first_epoch * source.size + number,
-                long if random.random() < _LONG_EXAMPLES_IN_LONG_STEP else usual,
+                self._style(source, is_long=random.random() < _LONG_EXAMPLES_IN_LONG_STEP and is_long_step),
                 random,
             )
             for source, rate in zip(self.sources, self.rates, strict=True)
             for number in range(int(step * rate), int((step + 1) * rate))
         ]
-        examples = examples or [self.sources[self.rates.index(max(self.rates))].draw(step, usual, random)]
+        commonest = self.sources[self.rates.index(max(self.rates))]
+        examples = examples or [commonest.draw(step, self._style(commonest, is_long=False), random)]
         return examples + [example.swap for example in examples if example.swap]
+
+    def _style(self, source: Source, is_long: bool) -> Style:
+        style = self.stage.language_styles.get(source.language, self.stage.style)
+        if is_long:
+            return replace(style, max_tokens=self.max_tokens, short_passage_share=0)
+        return replace(style, max_tokens=min(style.max_tokens, self.max_tokens))

@@ -83,7 +83,7 @@ class Trainer:
             batches, clock = self._batches(stage), time.perf_counter()
             while (spent := budget.spent(self.progress)) < end / total:
                 batch = next(batches)
-                recent.append(self._step(batch, spent))
+                recent.append(self._step(stage, batch, spent))
                 losses, now = recent[-1], time.perf_counter()
                 self._advance(stage, batch.tokens, min(now - clock, _LONGEST_STEP_SECONDS))
                 clock = now
@@ -123,13 +123,14 @@ class Trainer:
         dataset = self._dataset(stage, self.data.train)
         yield from DataLoader(dataset, batch_size=None, sampler=numbers, num_workers=workers, pin_memory=self._on_gpu)
 
-    def _step(self, batch: Batch, spent: float) -> dict[LossName, float]:
+    def _step(self, stage: Stage, batch: Batch, spent: float) -> dict[LossName, float]:
         torch.manual_seed((self.seed * 1_000_003 + self.progress.step) * self._ranks + self._rank)  # for dropout
         self.objective.train()
         losses = self._losses(self._forward, batch)
         if not losses:  # a very short text can go without a mask
             return {}
-        total = torch.stack([self.recipe.loss_weights.get(head, 1.0) * loss for head, loss in losses.items()]).sum()
+        weights = self.recipe.loss_weights | stage.loss_weights
+        total = torch.stack([weights.get(head, 1.0) * loss for head, loss in losses.items()]).sum()
         total.backward()
         warm_up = min(1.0, (self.progress.step + 1) / self.recipe.warm_up_steps)
         self.optimiser.step(warm_up * min(1.0, (1 - spent) / self.recipe.decay_share))

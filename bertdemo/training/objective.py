@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -15,6 +16,17 @@ from bertdemo.training.recipes import LossName
 _ORDER_TEMPERATURE = 4  # the signs of order are faint, and must be magnified to show beside those of topic
 
 
+def focused_loss(scores: Tensor, labels: Tensor, focus: float) -> Tensor:
+    """Learn most from the words that are within reach: the pseudo-spherical score, which a focus of 0 makes BERT's.
+
+    Each word counts by its probability to the power `focus`. That alone would teach overconfidence, and
+    sharpening the scores first cancels it. The value stays the cross-entropy, so that all runs' curves compare.
+    """
+    surprise = F.cross_entropy(scores / (1 - focus), labels, reduction="none")
+    loss = -(-focus * surprise).exp().mean() / focus
+    return loss - loss.detach() + F.cross_entropy(scores.detach(), labels)
+
+
 class Objective(nn.Module):
     """The network with its losses.
 
@@ -23,13 +35,15 @@ class Objective(nn.Module):
     saved is a standard BERT.
     """
 
-    def __init__(self, network: Network, standardise_cls: bool = False) -> None:
+    def __init__(self, network: Network, standardise_cls: bool = False, word_focus: float = 0.0) -> None:
         super().__init__()
         self.network = network
         wanted = standardise_cls and hasattr(network, "pooler")
         size = network.config.shape.hidden_size
         self.cls_norm = nn.BatchNorm1d(size, 1e-3, 0.02, affine=False) if wanted else None
-        self._word_loss: Callable[[Tensor, Tensor], Tensor] = F.cross_entropy
+        self._word_loss: Callable[[Tensor, Tensor], Tensor] = (
+            partial(focused_loss, focus=word_focus) if word_focus else F.cross_entropy
+        )
 
     def forward(self, batch: Batch) -> dict[LossName, Tensor]:
         return {
@@ -41,7 +55,7 @@ class Objective(nn.Module):
         """Fuse the parts that move the most memory. The layers are alike, so they share one compilation."""
         for layer in self.network.encoder.layers:
             layer.compile(dynamic=True)
-        self._word_loss = torch.compile(F.cross_entropy, dynamic=True)
+        self._word_loss = torch.compile(self._word_loss, dynamic=True)
 
     def set_dropout(self, rate: float) -> None:
         for module in self.modules():

@@ -22,6 +22,8 @@ class Stage:
     style: Style = field(default_factory=Style)
     long_share: float = 0.0  # steps in which some examples reach the model's full length
     dropout: float = 0.0
+    loss_weights: dict[LossName, float] = field(default_factory=dict)  # these override the recipe's
+    language_styles: dict[str, Style] = field(default_factory=dict)  # these override `style`
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Recipe:
     learning_rate: float  # for the layers
     outer_learning_rate: float  # for the embeddings and heads
     word_epsilon: float = 1e-6  # Adam's, for the word embeddings; a larger one holds still the words that a batch lacks
+    word_focus: float = 0.0  # see `focused_loss`
     most_epochs: int | None = None  # small data ends the run before `steps`
     muon: bool = False
     compiled: bool = False  # on a GPU; it pays only in a run of many minutes
@@ -181,7 +184,7 @@ _POLISH_TEXT = {
     "text/en/*/sentences": 13,
     "text/en/*/books": 7.5,
     "text/zh/*/wikipedia": 2.2,
-    "text/zh/*/sentences": 2,
+    "text/zh/*/sentences": 1.5,
     "text/zh/*/books": 1.5,
     "text/zh/*/articles": 1.7,
     "text/zh/*/reviews": 1.9,
@@ -204,32 +207,95 @@ _POLISH_STYLE = replace(
     _FURTHER_STYLE,
     masking=Masking(rate=0.26, fates=(0.94, 0.03, 0.03), max_masks=128),
     pairing=Pairing(one_sentence_share=1, swapped_share=0.04, repeated_share=0.03, ranked=True),
-    paragraph_share=0.14,
     variations=Variations(unrelated=0.03, renamed=0.15, answer_removed=0.05),
 )
-_POLISH_END = replace(_POLISH_STYLE, masking=replace(_POLISH_STYLE.masking, rate=0.17))
+_POLISH_END = replace(
+    _POLISH_STYLE,
+    masking=replace(_POLISH_STYLE.masking, rate=0.17),
+    variations=Variations(unrelated=0.03, renamed=0.18, answer_removed=0.09),
+)
+_POLISH_END_MIX = _POLISH_TEXT | _scaled(_POLISH_TASKS | {"qa/en/*": 15, "sentiment/en/*": 5}, 24)
 
 POLISH = replace(
     FURTHER,
     name="polish",
     stages=(
-        Stage("pre-training", 0.7, 140, _POLISH_TEXT | _scaled(_POLISH_TASKS, 9), _POLISH_STYLE),
-        Stage("fine-tuning", 0.3, 160, _POLISH_TEXT | _scaled(_POLISH_TASKS, 24), _POLISH_END, long_share=0.04),
+        Stage(
+            "pre-training",
+            0.7,
+            140,
+            _POLISH_TEXT | _scaled(_POLISH_TASKS, 9),
+            _POLISH_STYLE,
+            language_styles={"en": replace(_POLISH_STYLE, paragraph_share=0.19)},
+        ),
+        Stage(
+            "fine-tuning",
+            0.3,
+            160,
+            _POLISH_END_MIX,
+            _POLISH_END,
+            long_share=0.04,
+            loss_weights={"answer": 0.3},
+            language_styles={"en": replace(_POLISH_END, paragraph_share=0.19)},
+        ),
     ),
     learning_rate=4.5e-4,
     outer_learning_rate=3e-4,
     muon=True,
     word_epsilon=5e-5,
+    word_focus=0.3,
     decay_share=0.9,
     # A task with few examples in a step has a small weight, or its noise would drown the masked words.
     loss_weights={
+        "mask": 2.2,  # the focus shortens its gradient by this much
         "next_sentence": 0.65,
         "order": 1.8,
-        "answer": 0.15,
+        "answer": 0.17,
         "sentiment": 0.07,
         "inference": 0.05,
         "tag": 0.15,
     },
+)
+
+# For a polished model: more Chinese and Vietnamese pairs, with few masks to hide their signs of order.
+_BALANCE_TEXT = _scaled({name: weight for name, weight in _POLISH_TEXT.items() if "/en/" in name}, 39) | {
+    "text/zh/*/wikipedia": 3.3,
+    "text/zh/*/sentences": 0.8,
+    "text/zh/*/books": 3,
+    "text/zh/*/articles": 3,
+    "text/zh/*/reviews": 3.7,
+    "text/vi/*/wikipedia": 8,
+    "text/vi/*/sentences": 0.5,
+}
+_BALANCE_TASKS = _POLISH_TASKS | {"qa/en/*": 22, "sentiment/en/*": 6, "nli/*": 4}
+_BALANCE_STYLE = replace(_POLISH_END, masking=replace(_POLISH_END.masking, rate=0.1))
+_BALANCE_ENGLISH = replace(_POLISH_END, masking=replace(_POLISH_END.masking, rate=0.23), paragraph_share=0.19)
+
+BALANCE = replace(
+    POLISH,
+    name="balance",
+    stages=(
+        Stage(
+            "pre-training",
+            0.65,
+            150,
+            _BALANCE_TEXT | _scaled(_BALANCE_TASKS, 17),
+            _BALANCE_STYLE,
+            language_styles={"en": _BALANCE_ENGLISH},
+        ),
+        Stage(
+            "fine-tuning",
+            0.35,
+            160,
+            _BALANCE_TEXT | _scaled(_BALANCE_TASKS, 22),
+            _BALANCE_STYLE,
+            long_share=0.04,
+            language_styles={"en": replace(_POLISH_END, paragraph_share=0.19)},
+        ),
+    ),
+    learning_rate=3.8e-4,
+    outer_learning_rate=2.5e-4,
+    loss_weights=POLISH.loss_weights | {"answer": 0.3, "order": 2},
 )
 
 # A long run passes over the text dozens of times, so these follow size, lest small sources be learned by heart.
@@ -293,4 +359,4 @@ FULL = Recipe(
     loss_weights=_LOSS_WEIGHTS | {"next_sentence": 0.5, "answer": 0.8},
 )
 
-RECIPES = {recipe.name: recipe for recipe in (SMALL, FINE_TUNE, BUNDLED, FURTHER, POLISH, FULL)}
+RECIPES = {recipe.name: recipe for recipe in (SMALL, FINE_TUNE, BUNDLED, FURTHER, POLISH, BALANCE, FULL)}

@@ -36,7 +36,7 @@ def new_objective(recipe: Recipe, data: Data, seed: int, base: Network | None = 
         network.load_state_dict(
             {name: value for name, value in base.state_dict().items() if name.startswith(parts)}, strict=False
         )
-    return Objective(network, standardise_cls=recipe.standardise_cls and not keeps_pooler)
+    return Objective(network, recipe.standardise_cls and not keeps_pooler, recipe.word_focus)
 
 
 def cut_from_donor(network: Network, recipe: Recipe, data: Data, texts: Sequence[str], seed: int) -> None:

@@ -3,11 +3,12 @@ from dataclasses import replace
 
 import pytest
 import torch
+from torch.nn import functional as F
 
 from bertdemo.model.config import IS_NEXT
 from bertdemo.training.batches import IGNORED, collate, pack
 from bertdemo.training.examples import Example
-from bertdemo.training.objective import Objective
+from bertdemo.training.objective import Objective, focused_loss
 
 EXAMPLES = [
     Example(list(range(10, 22)), [0] * 6 + [1] * 6, {"mask": [(1, 30), (4, 31), (8, 32)], "next_sentence": [(0, 1)]}),
@@ -62,6 +63,25 @@ def test_the_order_loss_falls_as_a_true_pair_gains_on_its_swap(tiny, packed):
     assert labels.tolist() == [0, 0]
     expected = torch.tensor([[odds(example), odds(example.swap)] for example in true])
     torch.testing.assert_close(4 * leads, expected, atol=1e-4, rtol=0)
+
+
+def test_a_focused_loss_learns_less_from_a_word_out_of_reach():
+    scores = torch.tensor([[0.0, 0.0, -9.0]] * 2, requires_grad=True)
+    labels = torch.tensor([0, 2])
+    loss = focused_loss(scores, labels, focus=0.3)
+    loss.backward()
+
+    torch.testing.assert_close(loss, F.cross_entropy(scores, labels))
+    assert scores.grad[0, 0] < 10 * scores.grad[1, 2] < 0
+
+
+@pytest.mark.parametrize("focus", [0.1, 0.3, 0.6])
+def test_a_focused_loss_is_at_rest_on_the_true_probabilities(focus):
+    labels = torch.tensor([0] * 6 + [1] * 3 + [2])
+    scores = torch.tensor([0.6, 0.3, 0.1]).log().requires_grad_()
+    focused_loss(scores.expand(10, 3), labels, focus).backward()
+
+    torch.testing.assert_close(scores.grad, torch.zeros(3))
 
 
 def test_standardising_cls_folds_into_the_pooler(tiny):

@@ -17,7 +17,8 @@ from bertdemo.training.files import find_files
 from bertdemo.training.loop import Trainer
 from bertdemo.training.masking import Masking
 from bertdemo.training.output import claimed
-from bertdemo.training.recipes import FINE_TUNE, FULL, POLISH, SMALL
+from bertdemo.training.recipes import BALANCE, FINE_TUNE, FULL, POLISH, SMALL, Stage
+from bertdemo.training.sources import Style
 from bertdemo.training.summary import hits
 
 ALL_HEADS = {"mask", "next_sentence", "answer", "sentiment", "tag", "inference"}
@@ -192,10 +193,10 @@ def test_paragraphs_are_runs_of_sentences_without_a_partner(job, data_folder, sh
     data = run.train(replace(job, files=find_files([data_folder]), recipe=shrunk(POLISH), base=str(tiny_folder)))
 
     def drawn(**shares):
-        stage = replace(POLISH.stages[0], mix={"text": 1}, style=replace(POLISH.stages[0].style, **shares))
+        stage = Stage("pre-training", 1, 140, {"text": 1}, replace(POLISH.stages[0].style, **shares))
         return StageDataset(stage, data.train, seed=0, max_tokens=128).examples(0)
 
-    paragraphs, sentences = drawn(paragraph_share=1), drawn(paragraph_share=0, lone_share=1)
+    paragraphs, sentences = drawn(paragraph_share=1), drawn(lone_share=1)
     assert not any("next_sentence" in example.targets or 1 in example.segments for example in paragraphs)
     assert fmean(len(each.ids) for each in paragraphs) > 1.3 * fmean(len(each.ids) for each in sentences)
 
@@ -205,7 +206,7 @@ def test_polishing_ranks_true_pairs_against_their_swaps(job, data_folder, shrunk
     assert set(bertdemo.load(job.out).heads) == ALL_HEADS
     assert any("order" in entry["train"] for entry in log(job)["log"])
 
-    unmasked = replace(POLISH.stages[0], style=replace(POLISH.stages[0].style, masking=Masking(rate=0)))
+    unmasked = Stage("pre-training", 1, 140, {"text": 1}, replace(POLISH.stages[0].style, masking=Masking(rate=0)))
     examples = StageDataset(unmasked, data.train, seed=0, max_tokens=128).examples(0)
     true = [example for example in examples if example.targets.get("next_sentence") == [(0, IS_NEXT)]]
     ranked = [example for example in examples if example.swap]
@@ -216,6 +217,30 @@ def test_polishing_ranks_true_pairs_against_their_swaps(job, data_folder, shrunk
         assert example.swap.ids[1:] == example.ids[second:] + example.ids[1:second]
         assert example.swap in examples
         assert not example.swap.targets
+
+
+def test_a_language_s_style_overrides_the_stage_s(job, data_folder, shrunk, tiny_folder):
+    data = run.train(replace(job, files=find_files([data_folder]), recipe=shrunk(BALANCE), base=str(tiny_folder)))
+
+    def is_masked(language):
+        stage = Stage(
+            "pre-training", 1, 40, {f"text/{language}/*": 1}, language_styles={"zh": Style(masking=Masking(rate=0))}
+        )
+        examples = StageDataset(stage, data.train, seed=0, max_tokens=128).examples(0)
+        return any(example.targets.get("mask") for example in examples)
+
+    assert is_masked("en")
+    assert not is_masked("zh")
+
+
+def test_a_stage_s_loss_weight_overrides_the_recipe_s(job):
+    def trained(of_recipe, of_stage):
+        stages = tuple(replace(stage, loss_weights=of_stage) for stage in job.recipe.stages)
+        train(replace(job, recipe=replace(job.recipe, stages=stages, loss_weights=of_recipe), overwrite=True))
+        return (job.out / "model.safetensors").read_bytes()
+
+    light, heavy = {"next_sentence": 0.1}, {"next_sentence": 3.0}
+    assert trained(light, heavy) == trained(heavy, {}) != trained(light, {})
 
 
 def test_heads_whose_stage_never_came_are_not_saved(job, data_folder, shrunk):
