@@ -267,6 +267,8 @@ _BALANCE_TEXT = _scaled({name: weight for name, weight in _POLISH_TEXT.items() i
     "text/vi/*/wikipedia": 8,
     "text/vi/*/sentences": 0.5,
 }
+# Stories and reviews have short sentences and clear signs of order, so they teach it the most in a second.
+_BALANCE_END_TEXT = _BALANCE_TEXT | {"text/en/*/stories": 13, "text/zh/*/reviews": 6, "text/vi/*/wikipedia": 7}
 _BALANCE_TASKS = _POLISH_TASKS | {"qa/en/*": 22, "sentiment/en/*": 6, "nli/*": 4}
 _BALANCE_STYLE = replace(_POLISH_END, masking=replace(_POLISH_END.masking, rate=0.1))
 _BALANCE_ENGLISH = replace(_POLISH_END, masking=replace(_POLISH_END.masking, rate=0.23), paragraph_share=0.19)
@@ -286,8 +288,8 @@ BALANCE = replace(
         Stage(
             "fine-tuning",
             0.35,
-            160,
-            _BALANCE_TEXT | _scaled(_BALANCE_TASKS, 22),
+            180,
+            _BALANCE_END_TEXT | _scaled(_BALANCE_TASKS | {"qa/en/*": 14}, 17),
             _BALANCE_STYLE,
             long_share=0.04,
             language_styles={"en": replace(_POLISH_END, paragraph_share=0.19)},
