@@ -34,7 +34,8 @@ def train(
         list[Path] | None, Argument(help=".txt, .jsonl or .csv files, or folders. Default: a sample.")
     ] = None,
     recipe: Annotated[
-        str | None, Option(help="small, fine-tune, bundled, further, polish, balance or full. Default: by the data.")
+        str | None,
+        Option(help="small, fine-tune, bundled, further, polish, balance, order or full. Default: by the data."),
     ] = None,
     base: Annotated[str | None, Option("--from", help="Start from this model: bundled, a folder or a Hub id.")] = None,
     minutes: Annotated[float | None, Option(min=0.01, callback=_finite, help="Train for this long.")] = None,

@@ -300,6 +300,21 @@ BALANCE = replace(
     loss_weights=POLISH.loss_weights | {"answer": 0.3, "order": 2},
 )
 
+# A short, gentle last run that is mostly about the order of two sentences.
+_ORDER_TEXT = _BALANCE_END_TEXT | {"text/en/*/sentences": 3, "text/zh/*/books": 4, "text/zh/*/articles": 4}
+_ORDER_STYLE = replace(_POLISH_END, masking=replace(_POLISH_END.masking, rate=0.06))
+
+ORDER = replace(
+    BALANCE,
+    name="order",
+    stages=(Stage("fine-tuning", 1, 180, _ORDER_TEXT | _scaled(_BALANCE_TASKS, 7), _ORDER_STYLE),),
+    steps=100,
+    learning_rate=1.5e-4,
+    outer_learning_rate=6e-5,
+    warm_up_steps=8,
+    loss_weights=BALANCE.loss_weights | {"mask": 1.2, "order": 3.5, "answer": 0.15},
+)
+
 # A long run passes over the text dozens of times, so these follow size, lest small sources be learned by heart.
 _ALL_TEXT = {
     "text/en/*/wikipedia": 76,
@@ -361,4 +376,4 @@ FULL = Recipe(
     loss_weights=_LOSS_WEIGHTS | {"next_sentence": 0.5, "answer": 0.8},
 )
 
-RECIPES = {recipe.name: recipe for recipe in (SMALL, FINE_TUNE, BUNDLED, FURTHER, POLISH, BALANCE, FULL)}
+RECIPES = {recipe.name: recipe for recipe in (SMALL, FINE_TUNE, BUNDLED, FURTHER, POLISH, BALANCE, ORDER, FULL)}

@@ -17,7 +17,7 @@ from bertdemo.training.files import find_files
 from bertdemo.training.loop import Trainer
 from bertdemo.training.masking import Masking
 from bertdemo.training.output import claimed
-from bertdemo.training.recipes import BALANCE, FINE_TUNE, FULL, POLISH, SMALL, Stage
+from bertdemo.training.recipes import BALANCE, FINE_TUNE, FULL, ORDER, POLISH, SMALL, Stage
 from bertdemo.training.sources import Style
 from bertdemo.training.summary import hits
 
@@ -201,12 +201,13 @@ def test_paragraphs_are_runs_of_sentences_without_a_partner(job, data_folder, sh
     assert fmean(len(each.ids) for each in paragraphs) > 1.3 * fmean(len(each.ids) for each in sentences)
 
 
-def test_polishing_ranks_true_pairs_against_their_swaps(job, data_folder, shrunk, tiny_folder):
-    data = run.train(replace(job, files=find_files([data_folder]), recipe=shrunk(POLISH), base=str(tiny_folder)))
+@pytest.mark.parametrize("recipe", [POLISH, ORDER], ids=lambda recipe: recipe.name)
+def test_true_pairs_are_ranked_against_their_swaps(job, data_folder, shrunk, tiny_folder, recipe):
+    data = run.train(replace(job, files=find_files([data_folder]), recipe=shrunk(recipe), base=str(tiny_folder)))
     assert set(bertdemo.load(job.out).heads) == ALL_HEADS
     assert any("order" in entry["train"] for entry in log(job)["log"])
 
-    unmasked = Stage("pre-training", 1, 140, {"text": 1}, replace(POLISH.stages[0].style, masking=Masking(rate=0)))
+    unmasked = Stage("pre-training", 1, 140, {"text": 1}, replace(recipe.stages[0].style, masking=Masking(rate=0)))
     examples = StageDataset(unmasked, data.train, seed=0, max_tokens=128).examples(0)
     true = [example for example in examples if example.targets.get("next_sentence") == [(0, IS_NEXT)]]
     ranked = [example for example in examples if example.swap]
