@@ -47,7 +47,9 @@ def test_a_model_learns_and_is_used_and_freed(visit, server):
 
 def test_the_bundled_curves_and_scores_are_the_stored_ones(visit):
     student = visit("training", part="bundled")
-    names = "first_run_log.json", TRAINING_LOG, METRICS
-    first, second, metrics = (json.loads((BUNDLED_MODEL / name).read_bytes()) for name in names)
-    assert student.plotted("loss-mask", "y") == [entry["train"]["mask"] for entry in first["log"] + second["log"]]
+    paths = *sorted(BUNDLED_MODEL.glob("run_*_log.json")), BUNDLED_MODEL / TRAINING_LOG, BUNDLED_MODEL / METRICS
+    *runs, metrics = (json.loads(path.read_bytes()) for path in paths)
+    assert student.plotted("loss-mask", "y") == [entry["train"]["mask"] for run in runs for entry in run["log"]]
+    steps = student.plotted("loss-mask", "x")
+    assert steps == sorted(set(steps))
     assert student.texts(".scores td")[0] == f"{metrics['scores']['mask_en']['value']:.1%}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
 from bertdemo.errors import message
@@ -14,6 +15,7 @@ from bertdemo.ui.language import LANGUAGE_TITLES, said, say
 from bertdemo.ui.markup import Child, element
 from bertdemo.ui.widgets import card, cards, note, table
 
+RUN_LOGS = "run_1_log.json", "run_2_log.json", "run_3_log.json", "run_4_log.json", TRAINING_LOG
 SCORE_TITLES = {
     **{f"mask_{code}": message("Masked word, {language}", language=title) for code, title in LANGUAGE_TITLES.items()},
     "next_sentence": message("Next sentence"),
@@ -48,8 +50,8 @@ def draw() -> Iterator[Child]:
     yield cards(loss_card(run["log"], name, choices[name]) for name in config.heads)
     yield note(
         say(
-            "Each held-out point is from two fixed batches, so it is rough. The data changes where fine-tuning "
-            "begins, and again about halfway, so the curves jump there."
+            "Each held-out point is from two fixed batches, which hold very few examples of some tasks, so it can be "
+            "far off. The data changes between the stages of training, so the curves jump there."
         )
     )
     scores = metrics(BUNDLED_MODEL).get("scores", {})
@@ -70,10 +72,13 @@ def draw() -> Iterator[Child]:
 
 
 def whole_run() -> dict[str, Any]:
-    """The bundled model was trained in two runs. The second goes on from the first."""
-    first, second = _stored("first_run_log.json"), _stored(TRAINING_LOG)
-    later = [entry | {"step": first["step"] + entry["step"]} for entry in second["log"]]
-    return {"log": first["log"] + later} | {name: first[name] + second[name] for name in ("seconds", "tokens")}
+    """The bundled model was trained in several runs. Each goes on from the one before."""
+    runs = [_stored(name) for name in RUN_LOGS]
+    starts = accumulate((run["step"] for run in runs[:-1]), initial=0)
+    log = [
+        entry | {"step": start + entry["step"]} for start, run in zip(starts, runs, strict=True) for entry in run["log"]
+    ]
+    return {"log": log} | {name: sum(run[name] for run in runs) for name in ("seconds", "tokens")}
 
 
 def _beside_bert_base(reference: dict[str, Any] | None) -> str:
