@@ -214,6 +214,7 @@ _POLISH_END = replace(
     masking=replace(_POLISH_STYLE.masking, rate=0.17),
     variations=Variations(unrelated=0.03, renamed=0.18, answer_removed=0.09),
 )
+_POLISH_END_ENGLISH = replace(_POLISH_END, paragraph_share=0.19)
 _POLISH_END_MIX = _POLISH_TEXT | _scaled(_POLISH_TASKS | {"qa/en/*": 15, "sentiment/en/*": 5}, 24)
 
 POLISH = replace(
@@ -236,7 +237,7 @@ POLISH = replace(
             _POLISH_END,
             long_share=0.04,
             loss_weights={"answer": 0.3},
-            language_styles={"en": replace(_POLISH_END, paragraph_share=0.19)},
+            language_styles={"en": _POLISH_END_ENGLISH},
         ),
     ),
     learning_rate=4.5e-4,
@@ -271,7 +272,7 @@ _BALANCE_TEXT = _scaled({name: weight for name, weight in _POLISH_TEXT.items() i
 _BALANCE_END_TEXT = _BALANCE_TEXT | {"text/en/*/stories": 13, "text/zh/*/reviews": 6, "text/vi/*/wikipedia": 7}
 _BALANCE_TASKS = _POLISH_TASKS | {"qa/en/*": 22, "sentiment/en/*": 6, "nli/*": 4}
 _BALANCE_STYLE = replace(_POLISH_END, masking=replace(_POLISH_END.masking, rate=0.1))
-_BALANCE_ENGLISH = replace(_POLISH_END, masking=replace(_POLISH_END.masking, rate=0.23), paragraph_share=0.19)
+_BALANCE_ENGLISH = replace(_POLISH_END_ENGLISH, masking=replace(_POLISH_END.masking, rate=0.23))
 
 BALANCE = replace(
     POLISH,
@@ -292,7 +293,7 @@ BALANCE = replace(
             _BALANCE_END_TEXT | _scaled(_BALANCE_TASKS | {"qa/en/*": 14}, 17),
             _BALANCE_STYLE,
             long_share=0.04,
-            language_styles={"en": replace(_POLISH_END, paragraph_share=0.19)},
+            language_styles={"en": _POLISH_END_ENGLISH},
         ),
     ),
     learning_rate=3.8e-4,
